@@ -1,0 +1,1 @@
+"""Names of miRNAs, genes, diseases and TCGA samples."""

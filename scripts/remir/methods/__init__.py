@@ -1,0 +1,1 @@
+"""Numerics: arrays in, arrays out, with no files, plots or Snakemake."""

@@ -1,0 +1,1 @@
+"""Figure style, claims, the reproduction check and the HTML page."""

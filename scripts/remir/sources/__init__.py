@@ -1,0 +1,1 @@
+"""The downloader and the clients of remote services."""
