@@ -1,0 +1,65 @@
+"""Numbers as people and spreadsheets write them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from remir.errors import InputError
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "--", ".", "?"})
+
+_GROUPED_BY_COMMAS = r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
+_DECIMAL_COMMA = r"[+-]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+),\d+(?:[eE][+-]?\d+)?"
+_GROUPED_BY_DOTS = r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+"
+_GAP_BETWEEN_THOUSANDS = "(?<=\\d)[ \u00a0\u202f'\u2019](?=\\d{3}(?:\\D|$))"
+
+
+def is_missing(values: pd.Series) -> pd.Series:
+    """Which cells of a text column stand for "no value". Not for names: a gene may be called NA."""
+    return values.str.casefold().isin(MISSING)
+
+
+def looks_numeric(values: pd.Series) -> pd.Series:
+    """Which cells of a text column are written like a number, in any of the accepted styles."""
+    return values.str.fullmatch("[+\u2212-]?[.,]?\\d[\\d.,' \u00a0\u202f\u2019]*(?:[eE][+-]?\\d+)?")
+
+
+def numbers(values: pd.Series, path: Path) -> pd.Series:
+    """A column of `read_table` as floats, NaN where missing. Raises `InputError` for anything else."""
+    return number_columns(values.to_frame(), path).iloc[:, 0]
+
+
+def number_columns(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """Text columns, indexed by line, as floats. One style of decimal mark is settled for all of them."""
+    # A large table repeats few spellings, and each is parsed once.
+    codes, distinct = pd.factorize(cells.to_numpy(dtype=object).ravel())
+    written = pd.Series(distinct, dtype=object)
+
+    def refuse(which: pd.Series, problem: str) -> InputError:
+        code = int(which.to_numpy().argmax())
+        row, column = divmod(int((codes == code).argmax()), cells.shape[1])
+        return InputError(
+            f"{path}, line {cells.index[row]}, column {cells.columns[column]!r}: {written[code]!r} {problem}"
+        )
+
+    text = written.str.replace("\u2212", "-").str.replace(_GAP_BETWEEN_THOUSANDS, "", regex=True)
+    missing = is_missing(text)
+    has_comma, has_dot = text.str.contains(",", regex=False), text.str.contains(".", regex=False) & ~missing
+    if has_comma.any():
+        grouped, decimal = text.str.fullmatch(_GROUPED_BY_COMMAS), text.str.fullmatch(_DECIMAL_COMMA)
+        dot_is_decimal = has_dot & ~decimal & ~text.str.fullmatch(_GROUPED_BY_DOTS)
+        if (decimal & ~grouped).any():
+            if dot_is_decimal.any():
+                raise refuse(decimal & ~grouped, "has a decimal comma, but other values have a decimal point.")
+            text = text.str.replace(".", "").str.replace(",", ".")
+        elif dot_is_decimal.any() or (grouped & ~decimal).any():
+            text = text.mask(grouped, text.str.replace(",", ""))
+        elif grouped.any():
+            raise refuse(grouped, "may have a decimal comma or a thousands separator. Save numbers as 1234 or 1.234.")
+    parsed = pd.to_numeric(text.mask(missing), errors="coerce").astype(float)
+    if (parsed.isna() & ~missing).any():
+        raise refuse(parsed.isna() & ~missing, "is not a number.")
+    if np.isinf(parsed).any():
+        raise refuse(np.isinf(parsed), "is infinite, as the logarithm of zero is.")
+    return pd.DataFrame(parsed.to_numpy()[codes].reshape(cells.shape), index=cells.index, columns=cells.columns)

@@ -1,0 +1,162 @@
+"""The one reader of users' tables, and the one writer of result tables."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from remir.errors import InputError, examples
+from remir.formats.cells import (
+    FORMULA_STARTS,
+    HEAD_ROWS,
+    Row,
+    clean_cell,
+    find_header,
+    find_separator,
+    is_counter,
+    iterate_rows,
+    name_columns,
+    simplify,
+)
+from remir.formats.text import read_text
+
+Column = str | tuple[str, ...]
+"""A column's name, or its name followed by other names that it may have in the file."""
+
+NOT_RUN = "not_run"
+
+
+def read_table(
+    path: Path, required: Sequence[Column] = (), optional: Sequence[Column] = (), *, quoted: bool = True
+) -> pd.DataFrame:
+    """A table with a header, as trimmed text indexed by line number. An empty cell is `""`.
+
+    The columns asked for are found whatever their letter case, spaces and punctuation, and get the name asked
+    for. Other columns keep theirs. Use `quoted=False` for formats in which a quotation mark is ordinary text.
+    """
+    rows = _read_rows(path, quoted)
+    start = _find_named_header(rows[:HEAD_ROWS], required, path)
+    written = rows[start][1]
+    body = [(line, cells) for line, cells in rows[start + 1 :] if cells != written and not _is_comment(cells)]
+    header = name_columns(written, body)
+    for line, cells in body:
+        if len(cells) > len(header):
+            raise InputError(
+                f"{path}, line {line}: {len(cells)} values under a header of {len(header)}. "
+                "Name every column, and quote values that hold the separator."
+            )
+    table = _as_frame(body, len(header)).set_axis(header, axis="columns")
+    table = table.loc[:, [bool(name) or (table.iloc[:, place] != "").any() for place, name in enumerate(header)]]
+    return table.set_axis(_requested_names(table, required, optional, path), axis="columns")
+
+
+def read_cells(path: Path, *, quoted: bool = True) -> pd.DataFrame:
+    """A table without a header, as trimmed text indexed by line number, with columns numbered from 0."""
+    rows = _read_rows(path, quoted)
+    return _as_frame(rows, max(len(cells) for _, cells in rows))
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """Write tab-separated text (gzipped for `.gz`) without the index. No cell can run as a spreadsheet formula."""
+    safe = table.rename(columns=_protect)
+    for place, dtype in enumerate(safe.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            safe.isetitem(place, safe.iloc[:, place].astype(object).map(_protect))
+    # A fixed time stamp makes equal tables equal files.
+    compression = {"method": "gzip", "compresslevel": 1, "mtime": 0} if path.suffix == ".gz" else None
+    safe.to_csv(path, sep="\t", index=False, float_format="%.10g", lineterminator="\n", compression=compression)
+
+
+def write_not_run(reason: str, path: Path) -> None:
+    """Stand in for a table that could not be made. A bare header would read as "nothing was found"."""
+    write_table(pd.DataFrame({NOT_RUN: [reason]}), path)
+
+
+def read_result(path: Path, text: Sequence[str] = (), rows: int | None = None) -> pd.DataFrame:
+    """A table of `write_table`, with numbers as numbers. Name in `text` the columns that hold names."""
+    table = pd.read_csv(
+        path,
+        sep="\t",
+        dtype=dict.fromkeys(text, str),
+        keep_default_na=False,
+        na_values=[""],
+        nrows=rows,
+        low_memory=False,
+        skip_blank_lines=False,
+    ).rename(columns=clean_cell)
+    for name in table.columns:
+        if name in text or (pd.api.types.is_string_dtype(table[name].dtype) and len(table)):
+            table[name] = table[name].fillna("").astype(str).map(clean_cell).astype(str)
+    return table
+
+
+def _read_rows(path: Path, quoted: bool) -> list[Row]:
+    text = read_text(path)
+    # Descriptions and gene lists can pass the csv module's default of 128 KB.
+    csv.field_size_limit(2**31 - 1)
+    rows = list(iterate_rows(text, find_separator(text), path, quoted=quoted))
+    if not rows:
+        raise InputError(f"{path} is empty.")
+    return rows
+
+
+def _as_frame(rows: list[Row], width: int) -> pd.DataFrame:
+    padded = [cells + [""] * (width - len(cells)) for _, cells in rows]
+    return pd.DataFrame(
+        padded, index=pd.Index([line for line, _ in rows], name="line"), columns=range(width), dtype=str
+    )
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return len(cells) == 1 and cells[0].startswith("#")
+
+
+def _spellings(column: Column) -> tuple[str, ...]:
+    return (column,) if isinstance(column, str) else column
+
+
+def _places(header: Sequence[str], column: Column) -> list[int]:
+    """Where the first of a column's spellings that is in the header stands."""
+    for spelling in _spellings(column):
+        exact = [place for place, name in enumerate(header) if name == spelling]
+        if places := exact or [place for place, name in enumerate(header) if simplify(name) == simplify(spelling)]:
+            return places
+    return []
+
+
+def _find_named_header(head: list[Row], required: Sequence[Column], path: Path) -> int:
+    by_shape = find_header(head, path)
+    found = [sum(bool(_places(cells, column)) for column in required) for _, cells in head]
+    return by_shape if found[by_shape] == max(found) else found.index(max(found))
+
+
+def _requested_names(
+    table: pd.DataFrame, required: Sequence[Column], optional: Sequence[Column], path: Path
+) -> list[str]:
+    header = list(table.columns)
+    names, unclaimed = header.copy(), header.copy()
+    for position, column in enumerate([*required, *optional]):
+        name, places = _spellings(column)[0], _places(unclaimed, column)
+        if len(places) > 1:
+            raise InputError(f"{path} has {len(places)} columns named {name!r}. Keep one.")
+        is_required = position < len(required)
+        if not places and is_required and position == 0 and header[0] == "" and not is_counter(list(table.iloc[:, 0])):
+            places = [0]  # R and pandas save row names under an empty name
+        if places:
+            names[places[0]], unclaimed[places[0]] = name, ""
+        elif is_required:
+            raise InputError(f"{path} has no column {name!r}. Its columns are {examples(header, 12)}.")
+    return [
+        f"{name}.{names[:place].count(name)}" if name in names[:place] else name for place, name in enumerate(names)
+    ]
+
+
+def _protect(cell: object) -> object:
+    if not isinstance(cell, str) or not cell.lstrip().startswith(FORMULA_STARTS) or cell in FORMULA_STARTS:
+        return cell
+    try:
+        float(cell)
+    except ValueError:
+        return f"'{cell.lstrip()}"
+    return cell

@@ -1,0 +1,56 @@
+"""Files as text, whether plain, gzipped, zipped or a workbook."""
+
+import csv
+import gzip
+import io
+import zipfile
+import zlib
+from pathlib import Path
+
+import charset_normalizer
+from python_calamine import CalamineError, CalamineWorkbook
+
+from remir.errors import InputError, examples
+
+WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+# What editors and spreadsheets save. A wider choice would let accents be guessed wrongly.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def read_text(path: Path) -> str:
+    """The file's text with `\\n` line ends. A workbook gives its first filled sheet, tab-separated."""
+    try:
+        content = _unpack(path)
+        # Many tools save tab-separated text under the name .xls.
+        if path.suffix.lower() in WORKBOOK_SUFFIXES and content.startswith((b"PK", b"\xd0\xcf")):
+            return _first_sheet(content)
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError) as error:
+        raise InputError(f"{path} cannot be read: {error}") from error
+    decoded = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=100).best()
+    text = "\0" if decoded is None else str(decoded)
+    if "\0" in text:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8 text or as an .xlsx workbook.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _unpack(path: Path) -> bytes:
+    content = path.read_bytes()
+    if content.startswith(b"\x1f\x8b"):
+        return gzip.decompress(content)
+    if path.suffix.lower() != ".zip":
+        return content
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    members = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX")]
+    if len(members) != 1:
+        raise InputError(f"{path} holds {len(members)} files ({examples(members)}). Unpack it and name the table.")
+    return archive.read(members[0])
+
+
+def _first_sheet(content: bytes) -> str:
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    sheets = (workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names)
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    for row in next(filter(None, sheets), []):
+        writer.writerow(int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row)
+    return text.getvalue()
