@@ -1,0 +1,89 @@
+"""Timing for the benchmarks. Each module has `speed()` and may have `scale()`, both yielding `Result`s.
+
+All benchmark inputs are simulated, unless REMIR_DATA names the real ones.
+"""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+ROOT = Path(__file__).parent.parent
+DATA = Path(os.environ["REMIR_DATA"]).resolve() if os.environ.get("REMIR_DATA") else None
+MEMORY_CAP_GB = 16
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    task: str
+    size: str
+    ours: Timing
+    peer: str = ""
+    theirs: Timing | None = None
+    agreement: str = ""
+    """How closely the two answers agree."""
+
+
+def time_call(function: Callable[[], Any], repeats: int = 3) -> tuple[Timing, Any]:
+    """The best of several calls, and what the last returned."""
+    timings = []
+    for _ in range(repeats):
+        wall, cpu = time.perf_counter(), time.process_time()
+        value = function()
+        timings.append(Timing(time.perf_counter() - wall, time.process_time() - cpu))
+    return min(timings, key=lambda timing: timing.seconds), value
+
+
+def time_command(command: Sequence[str], folder: Path = ROOT) -> Timing:
+    """A command under the memory cap. The peak is that of its largest process."""
+
+    def cap() -> None:
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP_GB << 30,) * 2)
+
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, preexec_fn=cap)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if status:
+            output.seek(0)
+            raise RuntimeError(f"{' '.join(command)} failed:\n{output.read()[-3000:]}")
+    return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def time_code(code: str) -> Timing:
+    """Python code in a new process, for its peak memory. The time includes imports."""
+    return time_command([sys.executable, "-c", code])
+
+
+def time_workflow(folder: Path, config: dict[str, Any], *arguments: str) -> Timing:
+    """Snakemake on 2 cores in `folder`. `arguments` are targets, then options."""
+    (folder / "config.yaml").write_text(yaml.safe_dump(config))
+    options = ["--cores", "2", "--snakefile", str(ROOT / "Snakefile"), "--configfile", "config.yaml"]
+    return time_command([sys.executable, "-m", "snakemake", *arguments, *options], folder)
+
+
+def print_table(results: Iterable[Result]) -> None:
+    print("| Task | Size | Seconds | CPU seconds | Peak MB | Peer | Peer's seconds | Times faster | Agreement |")
+    print("|---|---|--:|--:|--:|---|--:|--:|---|")
+    for result in results:
+        ours, theirs = result.ours, result.theirs
+        cells = [result.task, result.size, f"{ours.seconds:.3g}", f"{ours.cpu_seconds:.3g}"]
+        cells += [f"{ours.peak_mb:.0f}" if ours.peak_mb else "", result.peer]
+        cells += [f"{theirs.seconds:.3g}", f"{theirs.seconds / ours.seconds:.1f}"] if theirs else ["", ""]
+        print("| " + " | ".join([*cells, result.agreement]) + " |", flush=True)

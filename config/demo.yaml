@@ -1,0 +1,3 @@
+# What runs when no study is configured: all four on simulated data with planted answers.
+results: results/demo
+offline: true

@@ -1,0 +1,69 @@
+"""The one figure style: colour-blind safe, labelled, and saved as PNG and PDF."""
+
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+SKY, PURPLE, YELLOW, BLACK = "#56B4E9", "#CC79A7", "#F0E442", "#000000"
+PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, BLACK, YELLOW)
+GREY, LIGHT_GREY = "#6E6E6E", "#C8C8C8"
+"""For nulls, baselines and everything that is not a finding."""
+SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
+
+matplotlib.rcParams.update(
+    {
+        "axes.prop_cycle": matplotlib.cycler(color=PALETTE),
+        "axes.spines.right": False,
+        "axes.spines.top": False,
+        "axes.titlelocation": "left",
+        "axes.titlesize": 10,
+        "figure.titlesize": 11,
+        "font.size": 9,
+        "image.cmap": SEQUENTIAL,
+        "legend.frameon": False,
+        "pdf.fonttype": 42,
+        "savefig.dpi": 130,
+    }
+)
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, *, width: float = 6.5, height: float = 4, **options: Any
+) -> tuple[Figure, Any]:
+    """A figure and its axes, with the options of `Figure.subplots`. Sizes are in inches."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, **options)
+
+
+def plain(text: object, most: int = 60) -> str:
+    """Users' text as a label: shortened, and with dollar signs kept from being set as mathematics."""
+    label = " ".join(str(text).split())
+    return (label if len(label) <= most else f"{label[: most - 1]}…").replace("$", r"\$")
+
+
+def save(figure: Figure, paths: Sequence[Path], *, simulated: bool) -> None:
+    """Write the figure to each path, in the format of its suffix. A figure of simulated data says so."""
+    if simulated:
+        strip = 0.22 / figure.get_figheight()
+        figure.set_layout_engine("constrained", rect=(0, strip, 1, 1 - strip))
+        figure.text(0.995, strip / 2, "Simulated data", ha="right", va="center", color=VERMILION, weight="bold")
+    # Laying out once, and not once more for each format, saves a third of the time.
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    for path in paths:
+        figure.savefig(path, metadata={"CreationDate": None} if path.suffix == ".pdf" else None)
+
+
+def save_message(message: str, paths: Sequence[Path], *, simulated: bool) -> None:
+    """A figure that only says why there is nothing to draw."""
+    figure, axes = new_figure(height=1.4)
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, textwrap.fill(plain(message, 400), 90), ha="center", va="center", color=GREY)
+    save(figure, paths, simulated=simulated)

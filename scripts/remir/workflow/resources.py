@@ -1,0 +1,23 @@
+"""Memory and time that follow a job's input and double on each retry."""
+
+from collections.abc import Callable
+from typing import Any
+
+Resource = Callable[..., int]
+
+
+def memory(megabytes: int, per_input_mb: float = 0) -> Resource:
+    """For `resources.mem_mb`."""
+    return _growing(megabytes, per_input_mb)
+
+
+def minutes(base: int, per_input_mb: float = 0) -> Resource:
+    """For `resources.runtime`."""
+    return _growing(base, per_input_mb)
+
+
+def _growing(base: int, per_input_mb: float) -> Resource:
+    def amount(wildcards: Any, input: Any, attempt: int) -> int:
+        return round((base + (per_input_mb * input.size_mb if per_input_mb else 0)) * 2 ** (attempt - 1))
+
+    return amount

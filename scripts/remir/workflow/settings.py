@@ -1,0 +1,173 @@
+"""The config, resolved into analyses whose inputs are paths."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from remir.errors import InputError
+from remir.sources.catalogue import Source, read_catalogue
+from remir.workflow.schema import Schema, conform, read_yaml, suggest
+
+STUDIES = ("epistasis", "offtarget", "association", "cerna")
+ANALYSIS_NAME = r"\w[\w.-]*"
+SIMULATED = "simulated:"
+
+Files = str | list[str]
+"""What a named input of a rule can be. An empty list is an input that was left out or skipped."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    study: str
+    name: str
+    folder: str
+    inputs: dict[str, Files]
+    options: dict[str, Any]
+    skipped: list[str]
+    """The sources that it would have used but for `skip`."""
+    can_run: bool
+
+    @property
+    def files(self) -> list[str]:
+        return [path for files in self.inputs.values() for path in ([files] if isinstance(files, str) else files)]
+
+    def describe(self) -> dict[str, Any]:
+        """What the report needs to know of the config."""
+        return {"study": self.study, "name": self.name, "data": self.options["data"], "skipped": self.skipped}
+
+
+class Settings:
+    """`root` holds `workflow/` and `config/`. As a module, inputs need not exist, since other rules may make them."""
+
+    def __init__(self, config: dict[str, Any], root: Path, *, is_module: bool = False) -> None:
+        self.root, self._is_module = root, is_module
+        if not any(study in config for study in STUDIES):
+            for demo in sorted(root.glob("config/demo*.yaml")):
+                config = read_yaml(demo) | config
+        self._schema = self._read_schema("config")
+        self.config = conform(config, self._schema, "")
+        self.results = _folder(self.config["results"])
+        self.catalogue: dict[str, Source] = {}
+        for table in sorted(root.glob("config/sources*.tsv")):
+            self.catalogue |= read_catalogue(table)
+        self._check_references()
+        studies = self.config.get("studies") or [study for study in STUDIES if self.config.get(study)]
+        self.configured = {
+            (study, name): self._resolve(study, name, given)
+            for study in STUDIES
+            if study in studies
+            for name, given in self.config.get(study, {}).items()
+        }
+
+    def analyses(self, study: str | None = None) -> list[Analysis]:
+        """The analyses that will run, of one study or of all."""
+        return [one for one in self.configured.values() if one.can_run and study in {None, one.study}]
+
+    def absent_studies(self) -> dict[str, str]:
+        """Why each study that has no analysis to run has none."""
+        reasons = {study: "the study was not part of this run" for study in STUDIES if not self.analyses(study)}
+        for analysis in self.configured.values():
+            if analysis.study in reasons:
+                reasons[analysis.study] = f"it needs a skipped source ({', '.join(analysis.skipped)})"
+        return reasons
+
+    def inputs(self, study: str, *keys: str) -> Callable[[Any], dict[str, Files]]:
+        """For `unpack()` in a rule with an `{analysis}` wildcard: those inputs of the analysis."""
+        return lambda wildcards: {key: self.configured[study, wildcards.analysis].inputs[key] for key in keys}
+
+    def options(self, study: str, *keys: str) -> Callable[[Any], dict[str, Any]]:
+        """For `params.options`: those config values of the analysis. Only a change to one of them reruns the rule."""
+        return lambda wildcards: {key: self.configured[study, wildcards.analysis].options[key] for key in keys}
+
+    def names(self, study: str) -> str:
+        """A wildcard constraint that matches the study's analyses alone."""
+        return "|".join(re.escape(analysis.name) for analysis in self.analyses(study)) or "(?!)"
+
+    def locate(self, reference: str, *, beside: Path = Path(), place: str = "the config") -> str | None:
+        """The path for a source's name, a `simulated:` file or a path relative to `beside`. None if it is skipped."""
+        if reference in self.config["skip"]:
+            return None
+        if reference.startswith(SIMULATED):
+            return f"{self.results}/simulated/{reference.removeprefix(SIMULATED)}"
+        if reference in self.config["sources"]:
+            reference, beside, place = self.config["sources"][reference], Path(), f"sources.{reference}"
+        elif reference in self.catalogue:
+            return f"{self.results}/sources/{reference}/{self.catalogue[reference].file}"
+        path = beside / Path(reference).expanduser()
+        if not path.exists() and reference.startswith("config/") and (self.root / reference).exists():
+            return str(self.root / reference)
+        if not path.is_file() and not self._is_module:
+            hint = "" if path.suffix else f" Nor is it a source. {suggest(reference, list(self.catalogue))}"
+            raise InputError(f"In {place}: there is no file {path.absolute()}.{hint}")
+        return str(path)
+
+    def _read_schema(self, name: str) -> Schema:
+        return read_yaml(self.root / "workflow" / "schemas" / f"{name}.schema.yaml")
+
+    def _check_references(self) -> None:
+        for key in ("skip", "sources"):
+            for name in self.config[key]:
+                if name not in self.catalogue and not (key == "skip" and re.fullmatch(r"G(SE|PL)\d+", name)):
+                    raise InputError(
+                        f"In the config, under {key}: no source {name!r}. {suggest(name, list(self.catalogue))}"
+                    )
+        for folder in self.config["mirror"]:
+            if not Path(folder).expanduser().is_dir():
+                raise InputError(f"In the config, under mirror: there is no folder {Path(folder).absolute()}.")
+        if not any(self.config.get(study) for study in self.config.get("studies") or STUDIES):
+            raise InputError("The config has no analysis to run. Add one under a study's name, or change `studies`.")
+
+    def _resolve(self, study: str, name: str, given: dict[str, Any]) -> Analysis:
+        place = f"{study}.{name}"
+        if not re.fullmatch(ANALYSIS_NAME, name):
+            raise InputError(
+                f"In the config: {place!r} becomes a folder, so use only letters, digits, '_', '.' and '-'."
+            )
+        schema = self._read_schema(study)
+        schema["properties"] |= self._schema["$defs"]["every_analysis"]
+        from_gdc = schema.get("x-tcga", {}) if given.get("tcga") else {}
+        if both := sorted(set(from_gdc) & set(given)):
+            raise InputError(f"In the config, under {place}: give `tcga` or `{both[0]}`, not both.")
+        values = conform(given | from_gdc, schema, place)
+
+        inputs: dict[str, Files] = {}
+        options = {}
+        skipped, can_run, is_simulated = [], True, False
+        for key, part in schema["properties"].items():
+            value = values.get(key)
+            if part.get("format") not in {"input", "optional-input"}:
+                options[key] = value
+            elif key in from_gdc:
+                inputs[key] = f"{self.results}/tcga/{values['tcga']}/{from_gdc[key]}"
+            else:
+                references = [value] if isinstance(value, str) else value or []
+                located = {one: self.locate(one, place=f"the config, under {place}.{key}") for one in references}
+                paths = [path for path in located.values() if path]
+                inputs[key] = paths[0] if paths and isinstance(value, str) else paths
+                skipped += [one for one, path in located.items() if not path]
+                can_run &= bool(paths) or not references or part["format"] == "optional-input"
+                is_simulated |= any(one.startswith(SIMULATED) for one in references)
+
+        data = (
+            "simulated"
+            if is_simulated
+            else "stand-in"
+            if values["data"] == "paper" and self._uses_stand_in()
+            else values["data"]
+        )
+        options |= {"seed": values.get("seed", self.config["seed"]), "data": data, "simulated": data == "simulated"}
+        return Analysis(study, name, f"{self.results}/{study}/{name}", inputs, options, skipped, can_run)
+
+    def _uses_stand_in(self) -> bool:
+        """What a server on this machine hands out cannot be taken for the paper's data."""
+        hosts = [urlsplit(url).hostname or "" for url in self.config["base_urls"].values()]
+        return any(host in {"localhost", "::1"} or host.startswith("127.") for host in hosts)
+
+
+def _folder(text: str) -> str:
+    if re.search(r"[{}<>]", text):
+        raise InputError(f"In the config, under results: Snakemake would read the brackets in {text!r} as a pattern.")
+    return str(Path(text).expanduser())

@@ -1,0 +1,63 @@
+# Finds the package, checks the config, and defines what every rule file uses.
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+ROOT = Path(str(workflow.current_basedir)).resolve().parent.parent
+if (ROOT / "scripts" / "remir").is_dir():
+    sys.path.insert(0, str(ROOT / "scripts"))
+
+from remir.errors import InputError
+from remir.workflow.code import PACKAGE, call
+from remir.workflow.resources import memory, minutes
+from remir.workflow.settings import STUDIES, Settings
+
+try:
+    settings = Settings(config, ROOT, is_module=workflow.modifier.is_module)
+except InputError as error:
+    sys.exit(f"Error: {error}")
+config.update(settings.config, package_folder=str(PACKAGE.parent))
+
+
+pathvars:
+    results=settings.results,
+    logs=f"{settings.results}/logs",
+
+
+JOB = "../scripts/job.py"
+ENVIRONMENT = "../../envs/remir.yaml"
+# For each study, patterns over {analysis}: all that it makes, and what it downloads beyond its configured inputs.
+TARGETS = {}
+DOWNLOADS = {}
+
+
+def figure(stem, study):
+    """The PNG and PDF outputs of one figure."""
+    part = "findings" if "findings" in stem else "controls" if "controls" in stem else "published"
+    labels = {"part": part, "figure": Path(stem).name}
+    png = report(
+        f"{stem}.png", caption=f"../report/{part}.rst", category=study, subcategory="{analysis}", labels=labels
+    )
+    return [png, f"{stem}.pdf"]
+
+
+def for_each_analysis(patterns):
+    return [
+        pattern.replace("{analysis}", analysis.name)
+        for analysis in settings.analyses()
+        for pattern in map(str, patterns.get(analysis.study, []))
+    ]
+
+
+def in_each_analysis(file):
+    return [f"{analysis.folder}/{file}" for analysis in settings.analyses()]
+
+
+def fetched_inputs():
+    fetched = tuple(f"{settings.results}/{folder}/" for folder in ("sources", "tcga"))
+    return [path for analysis in settings.analyses() for path in analysis.files if path.startswith(fetched)]
+
+
+def catalogued_source(wildcards):
+    return asdict(settings.catalogue[wildcards.source_name])
