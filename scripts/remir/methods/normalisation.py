@@ -1,0 +1,64 @@
+"""Counts and intensities (genes x samples) on a common log2 scale."""
+
+import numpy as np
+
+LEAST_READS = 10
+GENES_PER_WINDOW = 1000
+LOG2_FACTORS = {"log2": 1.0, "ln": 1 / np.log(2), "log10": np.log2(10)}
+
+
+def guess_scale(values: np.ndarray) -> str:
+    """`counts` for whole numbers, `log2` if no value reaches 50, and otherwise `intensities`."""
+    if values.min() >= 0 and (values == np.rint(values)).all():
+        return "counts"
+    return "log2" if np.abs(values).max() < 50 else "intensities"
+
+
+def normalise(values: np.ndarray, scale: str, least_samples: int) -> tuple[np.ndarray, np.ndarray]:
+    """A mask of the rows that are expressed in at least `least_samples`, and their normalised log2 values.
+
+    No step looks at the samples' groups, so none can bias a test between them.
+    """
+    kept = np.ptp(values, axis=1) > 0
+    if scale in LOG2_FACTORS:
+        return kept, remove_trend(values[kept] * LOG2_FACTORS[scale])
+    if scale == "intensities" and values.min() > 0:
+        return kept, remove_trend(np.log2(values[kept]))
+    reads = values if scale == "counts" else np.maximum(values, 0) / _detection_limit(values)
+    reads = reads / size_factors(reads)
+    kept &= (reads >= LEAST_READS).sum(axis=1) >= least_samples
+    return kept, remove_trend(np.log2(reads[kept] + 0.5))
+
+
+def size_factors(reads: np.ndarray) -> np.ndarray:
+    """Each sample's depth: its median ratio to the mean sample over the better expressed half of the genes."""
+    typical = (reads / reads.sum(axis=0)).mean(axis=1)
+    upper = typical >= np.median(typical[typical > 0])
+    factors = np.median((reads[upper] + 0.5) / typical[upper, None], axis=0)
+    return factors / np.exp(np.log(factors).mean())
+
+
+def remove_trend(logs: np.ndarray) -> np.ndarray:
+    """Subtracts each sample's running median difference from the mean sample, as a function of expression.
+
+    Dye bias, background and depth all depend on expression. Unlike quantile normalisation, a median leaves alone the
+    genes at either end that do change.
+    """
+    if not len(logs):
+        return logs
+    level = logs.mean(axis=1)
+    windows = np.array_split(np.argsort(level, kind="stable"), np.clip(len(logs) // GENES_PER_WINDOW, 1, 30))
+    centres = [np.median(level[window]) for window in windows]
+    shifts = np.array([np.median(logs[window] - level[window, None], axis=0) for window in windows])
+    corrected = logs.copy()
+    for sample, shift in enumerate(shifts.T):
+        corrected[:, sample] -= np.interp(level, centres, shift)
+    return corrected
+
+
+def _detection_limit(values: np.ndarray) -> float:
+    """What stands for about one read in TPM-like or background-subtracted data: the usual value beside a zero."""
+    positive = values > 0
+    beside_zero = values[positive & ~positive.all(axis=1, keepdims=True)]
+    low = np.quantile(values[positive], 0.1)
+    return float(min(low, np.median(beside_zero))) if len(beside_zero) else float(values[positive].min() / LEAST_READS)
