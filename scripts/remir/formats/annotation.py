@@ -1,0 +1,68 @@
+"""Gene annotation from GENCODE tables, GDC's STAR count files, GTF and users' tables."""
+
+import gzip
+import re
+import zlib
+from pathlib import Path
+
+import pandas as pd
+
+from remir.errors import InputError
+from remir.formats.cells import simplify
+from remir.formats.tables import read_table
+from remir.identifiers.genes import strip_versions
+
+_GENE_ID = ("gene_id", "ensembl_gene_id", "ensembl_id", "gene_stable_id", "id", "gene")
+_SYMBOL = ("gene_symbol", "gene_name", "symbol", "external_gene_name", "hgnc_symbol", "name")
+_BIOTYPE = ("biotype", "gene_type", "gene_biotype", "rna_type", "type")
+
+# GENCODE merged its long non-coding biotypes into `lncRNA` in release 31.
+_LNCRNA = (
+    "lncRNA lincRNA antisense antisense_RNA processed_transcript sense_intronic sense_overlapping "
+    "3prime_overlapping_ncRNA bidirectional_promoter_lncRNA macro_lncRNA non_coding long_non_coding long_noncoding"
+)
+_RNA_TYPES = {"proteincoding": "mRNA", "mrna": "mRNA"} | {simplify(name): "lncRNA" for name in _LNCRNA.split()}
+
+
+def read_annotation(path: Path) -> pd.DataFrame:
+    """A row for each gene: `gene_id`, `gene_symbol`, `biotype` and `rna_type` (`mRNA`, `lncRNA` or `""`).
+
+    Ids are unique and have no version, so pass other ids through `strip_versions` before joining. Symbols may repeat.
+    Where a table has only one of id and symbol, it serves as both. A GTF is known by `.gtf` or `.gtf.gz` in its name.
+    """
+    is_gtf = path.name.lower().endswith((".gtf", ".gtf.gz"))
+    table = _read_gtf(path) if is_gtf else read_table(path, [_BIOTYPE], [_GENE_ID, _SYMBOL])
+    if "gene_id" not in table and "gene_symbol" not in table:
+        raise InputError(f"{path} needs a column 'gene_id' or 'gene_symbol' beside 'biotype'.")
+    table = table.reindex(columns=["gene_id", "gene_symbol", "biotype"], fill_value="").astype(str)
+    ids = strip_versions(table["gene_id"].mask(table["gene_id"] == "", table["gene_symbol"]))
+    table = table.assign(gene_id=ids, gene_symbol=table["gene_symbol"].mask(table["gene_symbol"] == "", ids))
+    is_star_summary = ids.str.startswith("N_") & (table["biotype"] == "")
+    table = table[~is_star_summary & (ids != "")]
+    rna_types = {biotype: _RNA_TYPES.get(simplify(biotype), "") for biotype in table["biotype"].unique()}
+    table = table.assign(rna_type=table["biotype"].map(rna_types)).drop_duplicates(["gene_id", "rna_type"])
+    if table.empty:
+        raise InputError(f"{path} lists no gene.")
+    if len(again := table[table["gene_id"].duplicated()]):
+        gene = again["gene_id"].iloc[0]
+        raise InputError(f"{path}, line {again.index[0]}: {gene!r} is listed again with another biotype. Keep one row.")
+    return table.reset_index(drop=True)
+
+
+def _read_gtf(path: Path) -> pd.DataFrame:
+    """Line by line, since GENCODE's GTF unpacks to over a gigabyte. Each gene's first line describes it."""
+    genes: dict[bytes, tuple[int, str, str, str]] = {}
+    gene_id = re.compile(rb'gene_id "([^"]+)"')
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as lines:
+            for number, line in enumerate(lines, start=1):
+                if (found := gene_id.search(line)) and found[1] not in genes:
+                    notes = dict(re.findall(r'(\w+) "([^"]*)"', line.decode(errors="replace")))
+                    biotype = notes.get("gene_type") or notes.get("gene_biotype", "")
+                    genes[found[1]] = number, notes["gene_id"], notes.get("gene_name", ""), biotype
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path} cannot be read: {error}") from error
+    table = pd.DataFrame(genes.values(), columns=["line", "gene_id", "gene_symbol", "biotype"]).set_index("line")
+    if not table["biotype"].any():
+        raise InputError(f"{path} has no line with both a gene_id and a gene_type or gene_biotype.")
+    return table

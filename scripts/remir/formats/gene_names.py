@@ -1,0 +1,51 @@
+"""HGNC's gene symbols and HomoloGene's groups. `remir.identifiers.genes` maps names with them."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from remir.errors import InputError
+from remir.formats.layout import read_layout
+
+APPROVED, IDENTIFIER, PREVIOUS, ALIAS = range(4)
+"""How firmly a name belongs to a gene, the firmest first."""
+
+_HGNC_COLUMNS = {
+    "symbol": APPROVED,
+    "ensembl_gene_id": IDENTIFIER,
+    "entrez_id": IDENTIFIER,
+    "refseq_accession": IDENTIFIER,
+    "prev_symbol": PREVIOUS,
+    "alias_symbol": ALIAS,
+}
+
+
+def read_hgnc(path: Path) -> pd.DataFrame:
+    """`name`, the approved `symbol` and the name's `rank`, from hgnc_complete_set.txt or a table of both names."""
+    layout = read_layout(path)
+    if layout.has("Symbol", "Approved Symbol"):
+        table = layout.columns(name="Symbol", symbol="Approved Symbol")
+        table = table.assign(rank=(table["name"] == table["symbol"]).map({True: APPROVED, False: ALIAS}))
+    elif layout.has("symbol", "prev_symbol"):
+        genes = layout.columns(**{column: column for column in _HGNC_COLUMNS if layout.has(column)})
+        rows = [
+            (name, symbol, _HGNC_COLUMNS[column])
+            for column in genes
+            for symbol, names in zip(genes["symbol"].tolist(), genes[column].tolist(), strict=True)
+            for name in names.split("|")
+        ]
+        table = pd.DataFrame(rows, columns=["name", "symbol", "rank"])
+    else:
+        raise InputError(f"{path} is not HGNC's hgnc_complete_set.txt, nor a table of Symbol and Approved Symbol.")
+    return table[(table["name"] != "") & (table["symbol"] != "")]
+
+
+def read_homologene(path: Path) -> pd.DataFrame:
+    """`group`, `taxon`, `entrez_id` and `symbol` as text, from homologene.data or a copy with a header."""
+    layout = read_layout(path)
+    if layout.has("HID"):
+        return layout.columns(group="HID", taxon="Taxonomy", entrez_id="Gene ID", symbol="Gene Symbol")
+    first = layout.head[0][1]
+    if len(first) < 4 or not all(cell.isdigit() for cell in first[:3]):
+        raise InputError(f"{path} is not homologene.data, whose lines begin with a group, a taxon and a gene number.")
+    return layout.places({"group": 0, "taxon": 1, "entrez_id": 2, "symbol": 3})

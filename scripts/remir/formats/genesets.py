@@ -1,0 +1,33 @@
+"""Gene set libraries in the GMT format, including Enrichr's dialect of it."""
+
+from pathlib import Path
+
+from remir.errors import InputError
+from remir.formats.text import read_text
+
+
+def read_gmt(path: Path) -> dict[str, list[str]]:
+    """Each term's distinct genes, in upper case. A line is a term, a description and genes, separated by tabs.
+
+    Enrichr's weights (`TP53,1.0`) and terms without genes are dropped. A repeated term has the genes of all its lines.
+    """
+    library: dict[str, list[str]] = {}
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        if not line.strip() or line.startswith("#"):
+            continue
+        if "\t" not in line:
+            raise InputError(
+                f"{path}, line {number}: a GMT line is a term, a description and genes, separated by tabs."
+            )
+        term, _, listed = f"{line}\t".split("\t", 2)
+        term = term.strip().strip('"')
+        fields = listed.upper().replace('"', "").split("\t")
+        if "," in listed:
+            fields = [field.partition(",")[0] for field in fields]
+        genes = dict.fromkeys(library.get(term, []) + list(map(str.strip, fields)))
+        genes.pop("", None)
+        if genes:
+            library[term] = list(genes)
+    if not library:
+        raise InputError(f"{path} holds no gene set. A GMT line is a term, a description and genes, separated by tabs.")
+    return library

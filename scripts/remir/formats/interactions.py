@@ -1,0 +1,221 @@
+"""miRNA-target tables from TargetScan, miRDB, miRTarBase, miRcode, ENCORI, miR2Disease or the user, in one shape.
+
+`remir.identifiers.targets` looks miRNAs and genes up in the result.
+"""
+
+import logging
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from remir.errors import InputError
+from remir.formats.layout import Layout, read_layout
+from remir.formats.mir2disease import read_validated_targets
+from remir.formats.numbers import is_missing
+from remir.formats.tables import read_table
+from remir.identifiers.families import family_members
+from remir.identifiers.genes import is_ensembl, strip_versions
+from remir.identifiers.mirna import MirnaNames
+
+COLUMNS = ["mirna", "gene_id", "gene_symbol", "database", "evidence", "conservation"]
+# miRDB scores run from 50 to 100, and its authors call those above 80 most likely real.
+MIRDB_SCORE = 80.0
+
+_HUMAN = "9606"
+_TRANSCRIPT = re.compile(r"[NX][MR]_\d+(\.\d+)?")
+_MIRNA = ("mirna", "mirna_name", "mature_mirna", "mature_mirna_id", "mirna_id", "microrna", "mir")
+_GENE_ID = ("gene_id", "ensembl_gene_id", "ensembl_id", "target_ensembl")
+_GENE_SYMBOL = ("gene_symbol", "symbol", "gene_name", "target_symbol", "target_gene", "gene", "target")
+
+logger = logging.getLogger(__name__)
+
+
+def read_interactions(
+    paths: Iterable[Path], names: MirnaNames | None = None, *, mirdb_score: float = MIRDB_SCORE
+) -> pd.DataFrame:
+    """Read any mix of target tables and their companion files, each recognised by its columns.
+
+    | Column | Holds |
+    |---|---|
+    | `mirna` | the name as the file has it, usually of a mature miRNA |
+    | `gene_id`, `gene_symbol` | whichever the file has, else `""`; Ensembl ids lose their version |
+    | `database` | the publisher, or a plain table's file name without its suffixes |
+    | `evidence` | miRTarBase's support type, else `""` |
+    | `conservation` | of the TargetScan family: 2 broadly conserved, 1 conserved, 0 or -1 poorly; else NaN |
+
+    Rows are distinct and sorted. Of a publisher's file only human rows are kept: for miRDB those that score above
+    `mirdb_score`, and for miRTarBase all but the refuted ones. TargetScan needs its family table among `paths`, miRDB
+    a table of RefSeq transcripts, and miRcode `names` loaded from miRNA.dat.
+    """
+    tables, families, transcripts = [], [], []
+    for path in dict.fromkeys(paths):
+        layout = read_layout(path)
+        if (table := _families(layout)) is not None:
+            families.append(table)
+        elif (table := _transcripts(layout)) is not None:
+            transcripts.append(table)
+        else:
+            tables.append((path, *_pairs(layout, mirdb_score)))
+    if not tables and (families or transcripts):
+        raise InputError("The interaction files are only companions (families or transcripts). Add a table of targets.")
+
+    finished = []
+    for path, database, table in tables:
+        if "seed" in table or "family" in table:
+            table = _with_members(table, families, path)
+        elif "transcript" in table:
+            table = _with_symbols(table, transcripts, path)
+        elif "named_family" in table:
+            table = _with_named_members(table, names, path)
+        finished.append(_finish(table, database, path))
+    combined = pd.concat(finished) if finished else _in_shape(pd.DataFrame())
+    return combined.drop_duplicates().sort_values(COLUMNS, ignore_index=True)
+
+
+def read_targetscan_families(path: Path) -> pd.DataFrame:
+    """The human rows of TargetScan's family table: `mirna`, `seed`, `family` and `conservation` (NaN if not given)."""
+    families = _families(read_layout(path))
+    if families is None:
+        raise InputError(f"{path} is not TargetScan's family table, which has the columns Seed+m8 and MiRBase ID.")
+    return families
+
+
+def _families(layout: Layout) -> pd.DataFrame | None:
+    if layout.has("Seed+m8", "MiRBase ID"):
+        table = layout.columns(
+            mirna="MiRBase ID", seed="Seed+m8", family="miR family", conservation="Family Conservation?"
+        )
+        table = table[table["mirna"].str.startswith("hsa-")]
+    elif layout.has("Seed+m8", "mirna") and not _names_genes(layout):
+        table = layout.columns(mirna="mirna", seed="Seed+m8").assign(family="", conservation="")
+    else:
+        return None
+    # TargetScan lists a miRNA that is cut in two ways as .1 and .2, each with its seed.
+    mirnas = table["mirna"].str.replace(r"\.\d$", "", regex=True)
+    conservation = pd.to_numeric(table["conservation"], errors="coerce").astype(float)
+    return table.assign(mirna=mirnas, conservation=conservation).reset_index(drop=True)
+
+
+def _transcripts(layout: Layout) -> pd.DataFrame | None:
+    """UCSC's refFlat.txt, which has no header, or a table of `transcript` and `gene_symbol`."""
+    first = layout.head[0][1]
+    if len(first) == 11 and _TRANSCRIPT.fullmatch(first[1]):
+        table = layout.places({"gene_symbol": 0, "transcript": 1})
+    elif layout.has("transcript") and not any(map(layout.has, _MIRNA)):
+        table = read_table(layout.path, ["transcript", _GENE_SYMBOL])[["gene_symbol", "transcript"]]
+    else:
+        return None
+    return table.assign(transcript=table["transcript"].str.replace(r"\.\d+$", "", regex=True))
+
+
+def _names_genes(layout: Layout) -> bool:
+    return any(map(layout.has, (*_GENE_ID, *_GENE_SYMBOL)))
+
+
+def _pairs(layout: Layout, mirdb_score: float) -> tuple[str, pd.DataFrame]:
+    """The database's name and its pairs, where a family may stand for the miRNA or a transcript for the gene."""
+    first = layout.head[0][1]
+    if len(first) == 3 and _TRANSCRIPT.fullmatch(first[1]):
+        table = _human(layout.places({"mirna": 0, "transcript": 1, "score": 2}))
+        return "miRDB", table[pd.to_numeric(table["score"], errors="coerce") > mirdb_score]
+    if layout.has("miRNA", "Target Gene", "Support Type"):
+        table = _human(layout.columns(mirna="miRNA", gene_symbol="Target Gene", evidence="Support Type"))
+        table = table.assign(evidence=table["evidence"].str.replace("(WeaK)", "(Weak)"))
+        return "miRTarBase", table[~table["evidence"].str.startswith("Non-Functional")]
+    if layout.has("miRNAname", "geneID", "geneName"):
+        return "ENCORI", layout.columns(mirna="miRNAname", gene_id="geneID", gene_symbol="geneName")
+    if layout.has("gene_id", "gene_class", "microrna"):
+        return "miRcode", layout.columns(named_family="microrna", gene_id="gene_id", gene_symbol="gene_symbol")
+    if layout.has("miRNA", "Validated target") or layout.has("miRNA", "target", "tarbase"):
+        return "miR2Disease", read_validated_targets(layout.path)
+    if (targetscan := _targetscan(layout)) is not None:
+        return "TargetScan", targetscan
+    return layout.path.name.partition(".")[0], _plain(layout.path)
+
+
+def _targetscan(layout: Layout) -> pd.DataFrame | None:
+    columns = {"gene_symbol": "Gene Symbol"}
+    if layout.has("miR Family", "Gene Symbol", "Species ID"):  # Predicted_Targets_Info
+        columns |= {"family": "miR Family", "gene_id": "Gene ID", "species": "Species ID"}
+    elif layout.has("miRNA family", "Gene Symbol", "Species ID"):  # Summary_Counts, which names a family by its seed
+        columns |= {"seed": "miRNA family", "species": "Species ID"}
+    elif layout.has("miRNA", "Gene Symbol", "Gene Tax ID"):  # Predicted_Targets_Context_Scores
+        columns |= {"mirna": "miRNA", "gene_id": "Gene ID", "species": "Gene Tax ID"}
+    elif layout.has("Seed+m8", "Gene Symbol") and not layout.has("miRNA"):
+        return layout.columns(seed="Seed+m8", **columns)
+    else:
+        return None
+    table = layout.columns(**columns)
+    return table[table["species"] == _HUMAN].drop_duplicates()
+
+
+def _plain(path: Path) -> pd.DataFrame:
+    table = read_table(path, [_MIRNA], [_GENE_ID, _GENE_SYMBOL])
+    if "gene_id" not in table and "gene_symbol" not in table:
+        raise InputError(f"{path} needs a column 'gene_id' or 'gene_symbol' beside 'mirna'.")
+    return table.filter(["mirna", "gene_id", "gene_symbol"])
+
+
+def _human(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["mirna"].isin([name for name in table["mirna"].unique() if name.lower().startswith("hsa-")])]
+
+
+def _with_members(table: pd.DataFrame, families: list[pd.DataFrame], path: Path) -> pd.DataFrame:
+    if not families:
+        raise InputError(
+            f"{path} gives TargetScan's targets by family. List the family table beside it: "
+            "miR_Family_Info.txt of the same release (the source targetscan_families)."
+        )
+    return _join(table, pd.concat(families), "seed" if "seed" in table else "family", path)
+
+
+def _with_symbols(table: pd.DataFrame, transcripts: list[pd.DataFrame], path: Path) -> pd.DataFrame:
+    if not transcripts:
+        raise InputError(
+            f"{path} gives miRDB's targets as RefSeq transcripts. List a table of their genes beside it: "
+            "UCSC's refFlat.txt (the source refseq_transcripts), or one with the columns transcript and gene_symbol."
+        )
+    return _join(table, pd.concat(transcripts), "transcript", path)
+
+
+def _with_named_members(table: pd.DataFrame, names: MirnaNames | None, path: Path) -> pd.DataFrame:
+    if names is None or not names.seeds():
+        raise InputError(
+            f"{path} gives miRcode's targets by family. Finding the members needs miRBase's miRNA.dat and "
+            "aliases.txt (the sources mirbase and mirbase_aliases)."
+        )
+    table = table.rename(columns={"named_family": "family"}).drop_duplicates()
+    return _join(table, family_members(table["family"].unique(), names), "family", path)
+
+
+def _join(table: pd.DataFrame, companion: pd.DataFrame, key: str, path: Path) -> pd.DataFrame:
+    wanted = table[key].drop_duplicates()
+    lost = int((~wanted.isin(companion[key])).sum())
+    if lost and lost == len(wanted):
+        raise InputError(f"No {key} of {path} is in its companion file. Use files of the same release.")
+    logger.info("%s: %d of %d values of %s are not in the companion file", path.name, lost, len(wanted), key)
+    return table.astype({key: object}).merge(companion.astype({key: object}).drop_duplicates(), on=key)
+
+
+def _in_shape(table: pd.DataFrame) -> pd.DataFrame:
+    text = table.reindex(columns=COLUMNS[:-1], fill_value="").astype(str)
+    return text.assign(conservation=table.get("conservation", float("nan")))
+
+
+def _finish(table: pd.DataFrame, database: str, path: Path) -> pd.DataFrame:
+    table = _in_shape(table.assign(database=database).reset_index(drop=True))
+    for name in COLUMNS[:3]:
+        # A table repeats few names, and each is cleaned once.
+        codes, written = pd.factorize(table[name])
+        distinct = pd.Series(written, dtype=str).str.strip()
+        table[name] = strip_versions(distinct.mask(is_missing(distinct), "")).array.take(codes)
+    symbols = pd.Series(table["gene_symbol"].unique(), dtype=str)
+    misplaced = table["gene_symbol"].isin(symbols[is_ensembl(symbols)]) & (table["gene_id"] == "")
+    table.loc[misplaced, "gene_id"] = table.loc[misplaced, "gene_symbol"]
+    table.loc[misplaced, "gene_symbol"] = ""
+    table = table[(table["mirna"] != "") & ((table["gene_id"] != "") | (table["gene_symbol"] != ""))]
+    if table.empty:
+        raise InputError(f"{path} holds no usable pair of a miRNA and a gene.")
+    return table

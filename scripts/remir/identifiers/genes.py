@@ -1,0 +1,117 @@
+"""Gene names: Ensembl ids without versions, current human symbols, and mouse and rat genes as human ones.
+
+mapped = GeneSymbols.load(hgnc).current(["SEPT2", "tp53", "made-up"])
+mapped["symbol"]  # SEPTIN2, TP53, made-up
+mapped["outcome"].value_counts()  # renamed 1, current 1, unknown 1
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from remir.errors import InputError
+from remir.formats.gene_names import APPROVED, read_hgnc, read_homologene
+
+TAXA = {"human": "9606", "mouse": "10090", "rat": "10116"}
+_ENSEMBL = r"ENS[A-Z]*GR?\d+"
+_VERSION = re.compile(rf"^({_ENSEMBL}|[NX][MR]_\d+)\.\d+")
+
+
+def is_ensembl(names: pd.Series) -> pd.Series:
+    """Which names are Ensembl gene ids, of any species."""
+    return names.str.match(_ENSEMBL)
+
+
+def strip_versions(names: pd.Series) -> pd.Series:
+    """Ensembl and RefSeq ids without their version; other names, such as RP11-34P13.7, are unchanged.
+
+    `_PAR_Y` stays, so a gene's copy on the Y chromosome keeps an id of its own.
+    """
+    return names.str.replace(_VERSION, r"\1", regex=True)
+
+
+class GeneSymbols:
+    """HGNC's approved symbols, and the names and ids that lead to them."""
+
+    def __init__(self, table: pd.DataFrame | None = None) -> None:
+        """Index a table as `read_hgnc` returns it. With none, every name is unknown and so is kept."""
+        # Each name's firmest rank, and its symbol unless several genes have it at that rank.
+        self._best: dict[str, tuple[int, str | None]] = {}
+        if table is None:
+            return
+        for name, symbol, rank in zip(*(table[column].tolist() for column in ("name", "symbol", "rank")), strict=True):
+            key = name.upper()
+            best = self._best.get(key)
+            if best is None or rank < best[0]:
+                self._best[key] = rank, symbol
+            elif rank == best[0] and symbol != best[1]:
+                self._best[key] = rank, None
+
+    @classmethod
+    def load(cls, path: Path | None) -> Self:
+        """Read HGNC's file, or do without."""
+        return cls(read_hgnc(path) if path else None)
+
+    def current(self, names: Iterable[str]) -> pd.DataFrame:
+        """`name`, `symbol` and `outcome` for each name, in order. Letter case does not matter.
+
+        The outcome is `current` for an approved symbol, `renamed` for a previous symbol, alias or id of one gene,
+        `ambiguous` for that of several, and otherwise `unknown`. The last two keep their name as the symbol.
+        """
+        return _outcomes([(name, *self._look_up(name)) for name in names])
+
+    def _look_up(self, name: str) -> tuple[str, str]:
+        best = self._best.get(_VERSION.sub(r"\1", name.strip().upper()))
+        if best is None:
+            return name, "unknown"
+        rank, symbol = best
+        if symbol is None:
+            return name, "ambiguous"
+        return symbol, "current" if rank == APPROVED else "renamed"
+
+
+class Orthologs:
+    """HomoloGene's groups of human, mouse and rat genes."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        """Index a table as `read_homologene` returns it."""
+        self._groups: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._human: dict[str, set[str]] = defaultdict(set)
+        table = table[table["taxon"].isin(TAXA.values())]
+        for group, taxon, entrez_id, symbol in table[["group", "taxon", "entrez_id", "symbol"]].to_numpy().tolist():
+            self._groups[taxon, symbol.upper()].add(group)
+            self._groups[taxon, entrez_id].add(group)
+            if taxon == TAXA["human"]:
+                self._human[group].add(symbol)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read homologene.data."""
+        return cls(read_homologene(path))
+
+    def to_human(self, names: Iterable[str], species: str) -> pd.DataFrame:
+        """`name`, human `symbol` and `outcome` for each mouse or rat symbol or Entrez id, in order.
+
+        The outcome is `mapped`, or else `unknown`, `no ortholog` or `ambiguous` with an empty symbol. Of several human
+        genes, the one of the same name is taken. HomoloGene's symbols date from 2014: update them with `GeneSymbols`.
+        """
+        if species not in TAXA:
+            raise InputError(f"The species {species!r} is not one of {', '.join(TAXA)}.")
+        return _outcomes([(name, *self._look_up(name.strip().upper(), TAXA[species])) for name in names])
+
+    def _look_up(self, name: str, taxon: str) -> tuple[str, str]:
+        if (taxon, name) not in self._groups:
+            return "", "unknown"
+        human = {symbol for group in self._groups[taxon, name] for symbol in self._human.get(group, ())}
+        chosen = {symbol for symbol in human if symbol.upper() == name} or human
+        if len(chosen) == 1:
+            return chosen.pop(), "mapped"
+        return "", "ambiguous" if chosen else "no ortholog"
+
+
+def _outcomes(rows: list[tuple[str, str, str]]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=["name", "symbol", "outcome"], dtype=str)
