@@ -1,0 +1,1 @@
+"""The compiled search behind `remir.methods.eben`."""

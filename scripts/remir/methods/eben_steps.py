@@ -1,0 +1,131 @@
+"""EBEN's cross-validation, and the four steps in which Wen et al. (2017) use it to find epistasis."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from remir.methods.eben import Fit, Problem, term_columns
+from remir.methods.normal_scores import normal_scores
+
+ALPHAS = 1 - 0.05 * np.arange(20)
+LAMBDA_FRACTIONS = 0.001 ** (np.arange(20) / 19)  # of the largest penalty
+SIGNIFICANCE = 0.05
+
+
+class GridPoint(NamedTuple):
+    alpha: float
+    position: int  # in LAMBDA_FRACTIONS
+
+
+class Visit(NamedTuple):
+    """A point of the grid, with the mean over folds of the sum of squared prediction errors, and its standard error."""
+
+    alpha: float
+    position: int
+    lam: float
+    mean_sse: float
+    se: float
+
+
+@dataclass(frozen=True)
+class Step:
+    point: GridPoint
+    lam: float
+    fit: Fit
+    visits: Sequence[Visit]  # empty if the point was given
+
+    @property
+    def significant(self) -> np.ndarray:
+        return self.fit.p <= SIGNIFICANCE
+
+
+@dataclass(frozen=True)
+class FourSteps:
+    """`joint` is step 4, fitted to one column for each term (i, j); it is None if steps 1 and 3 kept nothing."""
+
+    main: Step
+    pair: Step
+    joint: Step | None
+    i: np.ndarray
+    j: np.ndarray
+
+    def reported(self) -> tuple[np.ndarray, np.ndarray]:
+        """The features i and j of the terms that are significant in step 4."""
+        columns = self.joint.fit.i[self.joint.significant] if self.joint else np.empty(0, dtype=int)
+        return self.i[columns], self.j[columns]
+
+
+def draw_folds(samples: int, rng: np.random.Generator, folds: int = 5) -> np.ndarray:
+    return rng.permutation(np.arange(samples) % folds + 1)
+
+
+def cross_validate(
+    whole: Problem, folds: np.ndarray, *, alphas: Sequence[float] | np.ndarray = ALPHAS, threads: int = 1
+) -> list[Visit]:
+    """For each alpha, goes down the penalties until the error is one standard error above its lowest so far."""
+    held_out = [folds == label for label in np.unique(folds)]
+    training = [Problem(whole.x[~test], whole.y[~test], pairs=whole.pairs) for test in held_out]
+    penalties = whole.largest_penalty() * LAMBDA_FRACTIONS
+
+    def descend(alpha: float) -> list[Visit]:
+        visits: list[Visit] = []
+        for position, lam in enumerate(penalties):
+            errors = [
+                np.sum((whole.y[test] - problem.fit(alpha=alpha, lam=lam).predict(whole.x[test])) ** 2)
+                for problem, test in zip(training, held_out, strict=True)
+            ]
+            se = np.std(errors, ddof=1) / np.sqrt(len(errors))
+            visits.append(Visit(float(alpha), position, float(lam), float(np.mean(errors)), float(se)))
+            best = best_visit(visits)
+            if visits[-1].mean_sse > best.mean_sse + best.se:
+                break
+        return visits
+
+    label = f"Cross-validating {'pairs of ' * whole.pairs}{whole.x.shape[1]} columns"
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+        paths = tqdm(pool.map(descend, alphas), desc=label, total=len(alphas), unit="alpha", delay=2, leave=False)
+        return [visit for path in paths for visit in path]
+
+
+def best_visit(visits: Sequence[Visit]) -> Visit:
+    return min(visits, key=lambda visit: visit.mean_sse)
+
+
+def fit_at(problem: Problem, point: GridPoint, visits: Sequence[Visit] = ()) -> Step:
+    lam = problem.largest_penalty() * LAMBDA_FRACTIONS[point.position]
+    return Step(point, lam, problem.fit(alpha=point.alpha, lam=lam), visits)
+
+
+def four_steps(
+    x: np.ndarray, y: np.ndarray, folds: np.ndarray, *, alphas: Sequence[float] | np.ndarray = ALPHAS, threads: int = 1
+) -> FourSteps:
+    """The published analysis of x (samples x features), cross-validated at every step with the same fold labels."""
+
+    def tune(problem: Problem, _: int) -> Step:
+        visits = cross_validate(problem, folds, alphas=alphas, threads=threads)
+        best = best_visit(visits)
+        return fit_at(problem, GridPoint(best.alpha, best.position), visits)
+
+    with threadpool_limits(1):
+        return _run_steps(x, y, tune)
+
+
+def four_steps_at(x: np.ndarray, y: np.ndarray, points: Sequence[GridPoint]) -> FourSteps:
+    """The same with no cross-validation: steps 1, 3 and 4 are fitted at the three given points of their own grids."""
+    return _run_steps(x, y, lambda problem, stage: fit_at(problem, points[stage]))
+
+
+def _run_steps(x: np.ndarray, y: np.ndarray, fit_stage: Callable[[Problem, int], Step]) -> FourSteps:
+    main = fit_stage(Problem(x, y), 0)
+    kept = main.fit.i[main.significant]
+    corrected = y - x[:, kept] @ main.fit.beta[main.significant]
+    pair = fit_stage(Problem(x, corrected, pairs=True), 1)
+    # A feature kept by both steps enters step 4 twice, as in the original.
+    i, j = (np.concatenate([kept, index[pair.significant]]) for index in (pair.fit.i, pair.fit.j))
+    joint = fit_stage(Problem(normal_scores(term_columns(x, i, j)), y), 2) if len(i) else None
+    return FourSteps(main, pair, joint, i, j)
