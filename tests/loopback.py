@@ -29,6 +29,7 @@ class Loopback:
 
     def __init__(self):
         self.routes, self.requests, self._faults = {}, [], {}
+        self.retry_after = "0"
         self._stopping = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.loopback = self
@@ -68,7 +69,8 @@ class _Handler(BaseHTTPRequestHandler):
             Request(self.command, unquote(url.path), query, json.loads(sent or "null"))
         )
         if fault.isdigit() or isinstance(reply, int):
-            return self._send(int(fault) if fault.isdigit() else reply, b"error", {"Retry-After": "0"})
+            headers = {"Retry-After": self.server.loopback.retry_after} if fault == "429" else {}
+            return self._send(int(fault) if fault.isdigit() else reply, b"error", headers)
         body = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
         half = body[: len(body) // 2]
         if fault in {"cut", "stall"}:

@@ -1,20 +1,41 @@
 # Finds the package, checks the config, and defines what every rule file uses.
 import re
+import shutil
 import sys
+import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-ROOT = Path(str(workflow.current_basedir)).resolve().parent.parent
+from snakemake import __version__ as snakemake_version
+
+
+def find_root(rules_folder):
+    """The folder that holds workflow/ and config/. A module from github() is unpacked whole, for its package."""
+    if rules_folder.is_local:
+        return Path(str(rules_folder)).resolve().parent.parent
+    repository = rules_folder.hosted_repo.repo
+    root = Path(".snakemake", "remir", repository.commit(rules_folder.ref).hexsha).resolve()
+    if not root.exists():
+        root.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=root.parent) as scratch:
+            archive, unpacked = Path(scratch, "source.zip"), Path(scratch, "source")
+            repository.git.archive(root.name, output=archive)
+            shutil.unpack_archive(archive, unpacked)
+            unpacked.rename(root)
+    return root
+
+
+ROOT = find_root(workflow.current_basedir)
 if (ROOT / "scripts" / "remir").is_dir():
     sys.path.insert(0, str(ROOT / "scripts"))
 
 from remir.errors import InputError
-from remir.workflow.code import PACKAGE, call
+from remir.workflow.code import PACKAGE, call, package_digest
 from remir.workflow.resources import memory, minutes
 from remir.workflow.settings import STUDIES, Settings
 
 try:
-    settings = Settings(config, ROOT, is_module=workflow.modifier.is_module)
+    settings = Settings(config, ROOT, is_module=len(workflow.modifier_stack) > 1)
 except InputError as error:
     sys.exit(f"Error: {error}")
 config.update(settings.config, package_folder=str(PACKAGE.parent))
@@ -57,6 +78,12 @@ def in_each_analysis(file):
 def fetched_inputs():
     fetched = tuple(f"{settings.results}/{folder}/" for folder in ("sources", "tcga"))
     return [path for analysis in settings.analyses() for path in analysis.files if path.startswith(fetched)]
+
+
+def already_used(*sources):
+    """Those of the sources that an analysis reads anyway."""
+    used = {path for analysis in settings.analyses() for path in analysis.files}
+    return [path for name in sources if (path := settings.locate(name)) in used]
 
 
 def catalogued_source(wildcards):

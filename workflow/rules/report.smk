@@ -1,4 +1,5 @@
 # In: each analysis's summary.json and published/measurements.tsv. Out: the files at the top of the results folder.
+ANALYSES = [analysis.describe() for analysis in settings.analyses()]
 
 
 rule claims:
@@ -6,7 +7,7 @@ rule claims:
         stated=[path for study in STUDIES if (path := ROOT / "config" / "claims" / f"{study}.tsv").exists()],
         measured=in_each_analysis("published/measurements.tsv"),
     output:
-        claims=report("<results>/claims.tsv", caption="../report/claims.rst", category="claims"),
+        claims=report("<results>/claims.tsv", caption="../report/claims.rst", category="across studies"),
     log:
         "<logs>/claims.log",
     localrule: True
@@ -18,7 +19,78 @@ rule claims:
         runtime=minutes(5),
     params:
         call=call("remir.report.claims:write_claims"),
-        analyses=[analysis.describe() for analysis in settings.analyses()],
+        analyses=ANALYSES,
+        absent=settings.absent_studies(),
+    script:
+        JOB
+
+
+rule mirnas:
+    input:
+        summaries=in_each_analysis("summary.json"),
+        mirbase=already_used("mirbase", "mirbase_aliases"),
+    output:
+        mirnas=report("<results>/mirnas.tsv", caption="../report/mirnas.rst", category="across studies"),
+    log:
+        "<logs>/mirnas.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(5),
+    params:
+        call=call("remir.report.mirnas:write_mirnas"),
+        analyses=ANALYSES,
+    script:
+        JOB
+
+
+rule provenance:
+    input:
+        files=[path for analysis in settings.analyses() for path in analysis.files] + for_each_analysis(DOWNLOADS),
+    output:
+        provenance="<results>/provenance.json",
+    log:
+        "<logs>/provenance.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(200),
+        runtime=minutes(10),
+    params:
+        call=call("remir.report.provenance:write_provenance"),
+        config=settings.describe(),
+        urls=settings.urls(),
+        versions={"code": package_digest(), "snakemake": snakemake_version},
+    script:
+        JOB
+
+
+rule page:
+    input:
+        for_each_analysis(TARGETS),
+        summaries=in_each_analysis("summary.json"),
+        claims=rules.claims.output.claims,
+        mirnas=rules.mirnas.output.mirnas,
+        provenance=rules.provenance.output.provenance,
+    output:
+        page=report("<results>/report.html", caption="../report/page.rst", category="across studies"),
+    log:
+        "<logs>/page.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(500, per_input_mb=5),
+        runtime=minutes(10),
+    params:
+        call=call("remir.report.page:write_page", data="report/templates/*"),
+        analyses=ANALYSES,
         absent=settings.absent_studies(),
     script:
         JOB

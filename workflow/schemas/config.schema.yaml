@@ -19,7 +19,7 @@ properties:
     items:
       enum: [epistasis, offtarget, association, cerna]
   expected:
-    description: The file of expected values for `check`. By default, results/expected/<name of the results folder>.json.
+    description: The folder of expected values for `check` and `record`. By default, results/expected/<name of the results folder>.
     type: string
   downloads:
     description: The folder that keeps downloaded files. Runs can share it.
@@ -72,6 +72,11 @@ $defs:
       type: integer
       minimum: 0
       maximum: 2147483647
+    tolerance:
+      description: The relative change in a result that `record` writes down as allowed.
+      type: number
+      minimum: 0
+      default: 1.0e-6
     data:
       description: What the inputs are. Only the paper's own data can reproduce a claim.
       enum: [own, paper, stand-in, simulated]

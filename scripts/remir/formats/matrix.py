@@ -51,8 +51,14 @@ def read_matrix(path: Path, *, allow_missing: bool = False, allow_repeats: bool 
     Summary rows and columns that describe features (symbols, lengths) are left out. Missing values and repeated
     feature names are errors unless allowed.
     """
-    body = _read_body(path)
-    names, values = _split_names(body, path)
+    return read_described_matrix(path, allow_missing=allow_missing, allow_repeats=allow_repeats)[0]
+
+
+def read_described_matrix(
+    path: Path, *, allow_missing: bool = False, allow_repeats: bool = False
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """`read_matrix`, and row for row the text columns that it leaves out."""
+    names, values, descriptions = _split_columns(_read_body(path), path)
     kept = ~names.str.fullmatch(SUMMARY_ROWS)
     names, values = names[kept], values[kept]
     if values.empty:
@@ -73,7 +79,8 @@ def read_matrix(path: Path, *, allow_missing: bool = False, allow_repeats: bool 
             f"{path}, line {names.index[row]}, column {values.columns[column]!r}: the value of {names.iloc[row]!r} is "
             f"{problem}. Fill in or remove the {unusable.sum()} missing or infinite values."
         )
-    return pd.DataFrame(matrix, index=pd.Index(names.to_numpy(), dtype=str), columns=values.columns, copy=False)
+    index = pd.Index(names.to_numpy(), dtype=str)
+    return pd.DataFrame(matrix, index=index, columns=values.columns, copy=False), descriptions[kept].set_axis(index)
 
 
 def _read_body(path: Path) -> pd.DataFrame:
@@ -117,8 +124,8 @@ def _read_body(path: Path) -> pd.DataFrame:
     return body.iloc[:, : len(header)].set_axis(header, axis="columns")
 
 
-def _split_names(body: pd.DataFrame, path: Path) -> tuple[pd.Series, pd.DataFrame]:
-    """The column of feature names, and the columns of samples."""
+def _split_columns(body: pd.DataFrame, path: Path) -> tuple[pd.Series, pd.DataFrame, pd.DataFrame]:
+    """The column of feature names, the columns of samples, and the other columns of text."""
     text = {place: body.iloc[:, place].astype(object).map(_cell_text) for place in _text_places(body)}
     empty = {place for place, cells in text.items() if not body.columns[place] and (cells == "").all()}
     words = [place for place, cells in text.items() if _holds_words(cells)]
@@ -139,7 +146,8 @@ def _split_names(body: pd.DataFrame, path: Path) -> tuple[pd.Series, pd.DataFram
     values = body.iloc[:, samples]
     if "" in values.columns:
         raise InputError(f"{path}: a column of numbers has no name. The header starts {examples(body.columns)}.")
-    return text.get(first, leading), values
+    descriptions = {body.columns[place]: text[place] for place in words if place != first}
+    return text.get(first, leading), values, pd.DataFrame(descriptions, index=body.index, dtype=str)
 
 
 def _text_places(frame: pd.DataFrame) -> list[int]:
@@ -154,7 +162,7 @@ def _holds_words(cells: pd.Series) -> bool:
     """Whether a column is mostly not numbers. A stray word among numbers is an error, found later."""
     head = cells.iloc[:1000]
     present = head[~is_missing(head)]
-    return len(present) > 0 and bool(looks_numeric(present).mean() < 0.5)
+    return len(present) > 0 and bool(looks_numeric(present).mean() <= 0.5)
 
 
 def _as_floats(values: pd.DataFrame, path: Path) -> np.ndarray:

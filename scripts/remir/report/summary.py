@@ -56,7 +56,7 @@ class Summary:
     def read(cls, path: Path) -> "Summary":
         def exhibit(fields: dict[str, Any]) -> Exhibit:
             files = {key: path.parent / fields[key] for key in ("figure", "table") if fields[key]}
-            return Exhibit(**fields | files | {"controls": list(map(exhibit, fields["controls"]))})
+            return Exhibit(fields["title"], fields["caption"], **files, controls=list(map(exhibit, fields["controls"])))
 
         fields = json.loads(path.read_bytes())
         exhibits = {key: list(map(exhibit, fields[key])) for key in ("findings", "published")}

@@ -2,23 +2,20 @@
 
 import json
 import logging
-import os
-import re
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import requests
 import urllib3
 
 from remir.errors import DownloadError, examples
 from remir.sources.catalogue import Source
+from remir.sources.store import Store
 from remir.sources.transfer import stream
 from remir.sources.verify import BadContent, checksum, verify_content
 
@@ -35,11 +32,8 @@ class NotFound(DownloadError):
 
 
 @dataclass(frozen=True)
-class Downloader:
-    folder: Path
-    mirror: Sequence[Path] = ()
+class Downloader(Store):
     offline: bool = False
-    base_urls: Mapping[str, str] = field(default_factory=dict)
     attempts: int = 5
     timeout: float = 60
     backoff: float = 2
@@ -92,7 +86,7 @@ class Downloader:
             raise DownloadError(
                 _explain(name, url, target, f"`offline` is set, and it is not {searched}in {self.folder}")
             )
-        url = self._redirect(url)
+        url = self.redirect(url)
         target.parent.mkdir(parents=True, exist_ok=True)
         for attempt in range(1, self.attempts + 1):
             wait = self.backoff * 2 ** (attempt - 1)
@@ -124,28 +118,9 @@ class Downloader:
                 time.sleep(wait)
         raise DownloadError(_explain(name, url, target, problem))
 
-    def place(self, url: str, file: str) -> Path:
-        """Where a URL's file is stored. The folder follows the URL in use, so a stand-in's files stay apart."""
-        url = self._redirect(url)
-        host = re.sub(r"[^\w.-]", "_", urlsplit(url).hostname or "")
-        return self.folder / host / sha256(url.encode()).hexdigest()[:12] / Path(file).name
-
-    def in_mirror(self, file: str) -> list[Path]:
-        """The mirror's files of that name."""
-        return [path for path in self._mirror_files() if path.name == file]
-
-    def _redirect(self, url: str) -> str:
-        base = max((base for base in self.base_urls if url.startswith(base.rstrip("/"))), key=len, default=None)
-        return url if base is None else self.base_urls[base].rstrip("/") + url.removeprefix(base.rstrip("/"))
-
-    def _mirror_files(self) -> Iterator[Path]:
-        for top in self.mirror:
-            for folder, _, files in sorted(os.walk(top, followlinks=True)):
-                yield from (path for file in sorted(files) if (path := Path(folder, file)).is_file())
-
     def _from_mirror(self, source: Source, expected: str, verify: Verifier) -> Path | None:
         if expected:
-            by_name_first = sorted(self._mirror_files(), key=lambda path: path.name != source.file)
+            by_name_first = sorted(self.mirror_files, key=lambda path: path.name != source.file)
             sized = (path for path in by_name_first if source.size in {0, path.stat().st_size})
             return next((path for path in sized if checksum(path) == expected), None)
         named = self.in_mirror(source.file)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -10,12 +11,17 @@ PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^\s*(?:from (remir[\w.]*) import (\([^)]*\)|.*)|import (remir[\w.]*))", re.MULTILINE)
 
 
-def call(function: str) -> str:
-    """`params.call` for `"remir.module:function"`. It changes with that module and with all that it imports."""
-    digest = hashlib.sha256()
-    for module in sorted(dependencies(function.partition(":")[0])):
-        digest.update(_source(module).encode())
-    return f"{function}@{digest.hexdigest()[:16]}"
+def call(function: str, data: str = "") -> str:
+    """`params.call` for `"remir.module:function"`.
+
+    It changes with that module, with all that it imports, and with the package's files that match the glob `data`.
+    """
+    modules = map(_file, dependencies(function.partition(":")[0]))
+    return f"{function}@{_digest([*modules, *(PACKAGE.glob(data) if data else [])])}"
+
+
+def package_digest() -> str:
+    return _digest(PACKAGE.rglob("*.py"))
 
 
 def dependencies(module: str) -> set[str]:
@@ -31,7 +37,7 @@ def dependencies(module: str) -> set[str]:
 @cache
 def imports(module: str) -> list[str]:
     candidates = []
-    for origin, names, whole in _IMPORT.findall(_source(module)):
+    for origin, names, whole in _IMPORT.findall(_source(_file(module))):
         candidates += [whole] if whole else [origin, *(f"{origin}.{name}" for name in re.findall(r"\w+", names))]
     return [name for name in candidates if _file(name).is_file()]
 
@@ -40,6 +46,10 @@ def _file(module: str) -> Path:
     return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
 
 
+def _digest(files: Iterable[Path]) -> str:
+    return hashlib.sha256("\0".join(map(_source, sorted(files))).encode()).hexdigest()[:16]
+
+
 @cache
-def _source(module: str) -> str:
-    return _file(module).read_text(encoding="utf-8")
+def _source(file: Path) -> str:
+    return file.read_text(encoding="utf-8")

@@ -62,13 +62,7 @@ def _downloader(config: dict[str, Any]) -> Any:
     """Taken from the config and not from `params`: where a file comes from is no reason to rerun what uses it."""
     from remir.sources.download import Downloader
 
-    return Downloader(
-        folder=Path(config["downloads"]).expanduser(),
-        mirror=[Path(folder).expanduser() for folder in config["mirror"]],
-        offline=config["offline"],
-        base_urls=config["base_urls"],
-        **config["network"],
-    )
+    return Downloader.from_config(config, offline=config["offline"], **config["network"])
 
 
 def _fail(message: str) -> None:

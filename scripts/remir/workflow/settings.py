@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from remir.errors import InputError
 from remir.sources.catalogue import Source, read_catalogue
+from remir.sources.store import Store
 from remir.workflow.schema import Schema, conform, read_yaml, suggest
 
 STUDIES = ("epistasis", "offtarget", "association", "cerna")
@@ -27,7 +28,7 @@ class Analysis:
     inputs: dict[str, Files]
     options: dict[str, Any]
     skipped: list[str]
-    """The sources that it would have used but for `skip`."""
+    """The sources that it does without: those under `skip`, and default ones that an offline run cannot find."""
     can_run: bool
 
     @property
@@ -36,7 +37,9 @@ class Analysis:
 
     def describe(self) -> dict[str, Any]:
         """What the report needs to know of the config."""
-        return {"study": self.study, "name": self.name, "data": self.options["data"], "skipped": self.skipped}
+        return {key: getattr(self, key) for key in ("study", "name", "folder", "skipped")} | {
+            key: self.options[key] for key in ("data", "tolerance")
+        }
 
 
 class Settings:
@@ -54,6 +57,7 @@ class Settings:
         for table in sorted(root.glob("config/sources*.tsv")):
             self.catalogue |= read_catalogue(table)
         self._check_references()
+        self._store = Store.from_config(self.config)
         studies = self.config.get("studies") or [study for study in STUDIES if self.config.get(study)]
         self.configured = {
             (study, name): self._resolve(study, name, given)
@@ -74,6 +78,10 @@ class Settings:
                 reasons[analysis.study] = f"it needs a skipped source ({', '.join(analysis.skipped)})"
         return reasons
 
+    def out_of_reach(self) -> list[str]:
+        """The sources that are skipped although `skip` does not list them."""
+        return sorted({name for analysis in self.analyses() for name in analysis.skipped} - set(self.config["skip"]))
+
     def inputs(self, study: str, *keys: str) -> Callable[[Any], dict[str, Files]]:
         """For `unpack()` in a rule with an `{analysis}` wildcard: those inputs of the analysis."""
         return lambda wildcards: {key: self.configured[study, wildcards.analysis].inputs[key] for key in keys}
@@ -81,6 +89,23 @@ class Settings:
     def options(self, study: str, *keys: str) -> Callable[[Any], dict[str, Any]]:
         """For `params.options`: those config values of the analysis. Only a change to one of them reruns the rule."""
         return lambda wildcards: {key: self.configured[study, wildcards.analysis].options[key] for key in keys}
+
+    def expected(self, *, or_shipped: bool) -> str:
+        """The folder of expected values. Those of the shipped configs may lie outside the working folder."""
+        own = self.config.get("expected", f"results/expected/{Path(self.results).name}")
+        shipped = or_shipped and "expected" in self.config and not Path(own).exists() and (self.root / own).exists()
+        return str(self.root / own) if shipped else own
+
+    def describe(self) -> dict[str, Any]:
+        """The config with every default filled in, less what only says where files are fetched from."""
+        analyses: dict[str, Any] = {}
+        for one in self.analyses():
+            analyses.setdefault(one.study, {})[one.name] = one.inputs | one.options
+        return {key: self.config[key] for key in ("results", "seed", "skip", "sources")} | analyses
+
+    def urls(self) -> dict[str, str]:
+        """The address behind each path of a catalogued source."""
+        return {self._source_path(name): source.url for name, source in self.catalogue.items()}
 
     def names(self, study: str) -> str:
         """A wildcard constraint that matches the study's analyses alone."""
@@ -95,7 +120,7 @@ class Settings:
         if reference in self.config["sources"]:
             reference, beside, place = self.config["sources"][reference], Path(), f"sources.{reference}"
         elif reference in self.catalogue:
-            return f"{self.results}/sources/{reference}/{self.catalogue[reference].file}"
+            return self._source_path(reference)
         path = beside / Path(reference).expanduser()
         if not path.exists() and reference.startswith("config/") and (self.root / reference).exists():
             return str(self.root / reference)
@@ -103,6 +128,9 @@ class Settings:
             hint = "" if path.suffix else f" Nor is it a source. {suggest(reference, list(self.catalogue))}"
             raise InputError(f"In {place}: there is no file {path.absolute()}.{hint}")
         return str(path)
+
+    def _source_path(self, name: str) -> str:
+        return f"{self.results}/sources/{name}/{self.catalogue[name].file}"
 
     def _read_schema(self, name: str) -> Schema:
         return read_yaml(self.root / "workflow" / "schemas" / f"{name}.schema.yaml")
@@ -145,6 +173,8 @@ class Settings:
             else:
                 references = [value] if isinstance(value, str) else value or []
                 located = {one: self.locate(one, place=f"the config, under {place}.{key}") for one in references}
+                if part["format"] == "optional-input" and key not in given:
+                    located |= dict.fromkeys(filter(self._is_out_of_reach, references))
                 paths = [path for path in located.values() if path]
                 inputs[key] = paths[0] if paths and isinstance(value, str) else paths
                 skipped += [one for one, path in located.items() if not path]
@@ -160,6 +190,12 @@ class Settings:
         )
         options |= {"seed": values.get("seed", self.config["seed"]), "data": data, "simulated": data == "simulated"}
         return Analysis(study, name, f"{self.results}/{study}/{name}", inputs, options, skipped, can_run)
+
+    def _is_out_of_reach(self, name: str) -> bool:
+        """A default that nobody asked for should not stop an offline run. It is reported like a skipped source."""
+        if not self.config["offline"] or name not in self.catalogue or name in self.config["sources"]:
+            return False
+        return not Path(self._source_path(name)).exists() and not self._store.may_have(self.catalogue[name])
 
     def _uses_stand_in(self) -> bool:
         """What a server on this machine hands out cannot be taken for the paper's data."""

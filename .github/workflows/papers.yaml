@@ -1,0 +1,42 @@
+name: Reproduce the papers
+
+on:
+  schedule:
+    - cron: "17 3 1 * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  reproduce:
+    runs-on: ubuntu-latest
+    timeout-minutes: 240
+    strategy:
+      fail-fast: false
+      matrix:
+        study: [epistasis, offtarget, association, cerna]
+    env:
+      STUDY: ${{ matrix.study }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: actions/cache@v4
+        with:
+          path: resources
+          key: downloads-${{ matrix.study }}-${{ hashFiles('config/sources.tsv') }}
+      - run: ./run snakemake --cores all --configfile config/papers.yaml --config "studies=[$STUDY]"
+      - name: Compare with the expected values, where the study has some
+        if: hashFiles(format('results/expected/papers/{0}.*', matrix.study)) != ''
+        run: ./run snakemake check --cores all --configfile config/papers.yaml --config "studies=[$STUDY]"
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: ${{ matrix.study }}
+          path: |
+            results/papers/report.html
+            results/papers/claims.tsv
+            results/papers/provenance.json
+            results/papers/logs

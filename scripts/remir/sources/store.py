@@ -1,0 +1,50 @@
+"""Where sources lie on this machine: the download folder and the mirrors."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from remir.sources.catalogue import Source
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+    mirror: Sequence[Path] = ()
+    base_urls: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], **others: Any) -> Self:
+        mirror = [Path(folder).expanduser() for folder in config["mirror"]]
+        return cls(Path(config["downloads"]).expanduser(), mirror, config["base_urls"], **others)
+
+    def place(self, url: str, file: str) -> Path:
+        """Where a URL's file is stored. The folder follows the URL in use, so a stand-in's files stay apart."""
+        url = self.redirect(url)
+        host = re.sub(r"[^\w.-]", "_", urlsplit(url).hostname or "")
+        return self.folder / host / sha256(url.encode()).hexdigest()[:12] / Path(file).name
+
+    def redirect(self, url: str) -> str:
+        base = max((base for base in self.base_urls if url.startswith(base.rstrip("/"))), key=len, default=None)
+        return url if base is None else self.base_urls[base].rstrip("/") + url.removeprefix(base.rstrip("/"))
+
+    def in_mirror(self, file: str) -> list[Path]:
+        """The mirror's files of that name."""
+        return [path for path in self.mirror_files if path.name == file]
+
+    def may_have(self, source: Source) -> bool:
+        """Whether a file here has the source's name or size. No checksum is taken, so this is quick."""
+        if self.place(source.url, source.file).exists() or self.in_mirror(source.file):
+            return True
+        return bool(source.sha256) and any(source.size in {0, path.stat().st_size} for path in self.mirror_files)
+
+    @cached_property
+    def mirror_files(self) -> list[Path]:
+        walks = (entry for top in self.mirror for entry in sorted(os.walk(top, followlinks=True)))
+        return [path for folder, _, files in walks for file in sorted(files) if (path := Path(folder, file)).is_file()]
