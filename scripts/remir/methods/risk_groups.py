@@ -1,0 +1,64 @@
+"""Risk groups from scores that never saw the patient's own outcome."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+FOLDS = 5
+FEATURES_PER_SCORE = 10
+
+
+@dataclass(frozen=True)
+class RiskGroups:
+    score: np.ndarray  # in standard deviations from the median of the fold's training patients
+    p: float
+
+    @property
+    def high(self) -> np.ndarray:
+        return self.score > 0
+
+
+def assign_folds(event: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Deal patients into folds with equal numbers of deaths."""
+    return np.argsort(np.lexsort((rng.random(len(event)), event))) % FOLDS
+
+
+def _held_out_scores(x: np.ndarray, folds: np.ndarray, training_residuals: np.ndarray) -> np.ndarray:
+    """Each fold's score sums the features with the largest score statistics in the other folds, weighted by them."""
+    statistics = training_residuals @ x
+    weakest = np.sort(np.abs(statistics), axis=1)[:, -min(FEATURES_PER_SCORE, x.shape[1]), None]
+    scores = np.where(np.abs(statistics) >= weakest, statistics, 0) @ x.T
+    training = np.where(folds != np.arange(FOLDS)[:, None], scores, np.nan)
+    ordered, count = np.sort(training, axis=1), np.isfinite(training).sum(axis=1)
+    median = (ordered[np.arange(FOLDS), (count - 1) // 2] + ordered[np.arange(FOLDS), count // 2]) / 2
+    scaled = (scores - median[:, None]) / np.maximum(np.nanstd(training, axis=1, keepdims=True), 1e-12)
+    return scaled[folds, np.arange(len(x))]
+
+
+def risk_groups(
+    x: np.ndarray,
+    covariates: np.ndarray,
+    folds: np.ndarray,
+    residuals: np.ndarray,
+    training_residuals: np.ndarray,
+    *,
+    permutations: int,
+    rng: np.random.Generator,
+) -> RiskGroups:
+    """Split patients (rows of `x`) by what their expression adds to the covariates.
+
+    `residuals` are the martingale residuals of a Cox model on the covariates. `training_residuals` (folds x patients)
+    are the same without each fold, whose patients hold zero. Out-of-fold scores depend on each other, so a log-rank
+    test of them is not valid; `p` repeats the whole procedure on permuted expression instead, and asks how often
+    the high group has as large an excess of deaths.
+    """
+    design = np.column_stack([np.ones(len(x)), covariates])
+    x = x - design @ np.linalg.lstsq(design, x)[0]
+    x /= np.maximum(x.std(axis=0), 1e-6)
+    score = _held_out_scores(x, folds, training_residuals)
+    excess = residuals @ (score > 0)
+    as_large = sum(
+        residuals @ (_held_out_scores(rng.permutation(x), folds, training_residuals) > 0) >= excess
+        for _ in range(permutations)
+    )
+    return RiskGroups(score, float(1 + as_large) / (1 + permutations))

@@ -1,0 +1,104 @@
+"""Co-expression modules that recur over ICA runs, whatever the order of features and samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from remir.methods.ica import principal_axes, repeated_ica, skew_sign, whiten
+
+MIN_MEMBERS = 5
+NOISE_DRAWS = 3
+MAD_TO_SD = 1.482602218505602
+
+
+@dataclass(frozen=True)
+class Modules:
+    """Modules from the most stable to the least."""
+
+    stability: np.ndarray  # mean |r| with the matching component of each other run
+    activity: np.ndarray  # samples x modules, of unit variance
+    z: np.ndarray  # modules x features
+    members: np.ndarray  # modules x features, boolean
+
+
+def _content_order(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An order of rows and columns that depends on their values alone, so that even rounding is reproducible."""
+    rows = np.argsort(np.sort(x, axis=1).sum(axis=1), kind="stable")
+    return rows, np.lexsort(x[rows])
+
+
+def _components_above_noise(centred: np.ndarray, variance: np.ndarray, seed: int) -> int:
+    """Horn's parallel analysis: how many variances exceed the largest seen with each feature's samples shuffled."""
+    rng = np.random.default_rng(seed)
+    shuffles = (rng.permuted(centred, axis=0) for _ in range(NOISE_DRAWS))
+    noise = max(principal_axes(x - x.mean(axis=1, keepdims=True))[0][0] for x in shuffles)
+    return int((variance > noise).sum())
+
+
+def _consensus(unmixing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Take the component that the other runs match best, average it with those matches, remove them, and repeat."""
+    runs, components, _ = unmixing.shape
+    vectors = np.concatenate(unmixing)
+    correlation = vectors @ vectors.T
+    closeness = np.abs(correlation)
+    consensus, stability = np.empty((components, components)), np.empty(components)
+    for module in range(components):
+        by_run = closeness.reshape(len(vectors), runs, components)
+        agreement = (by_run.max(axis=2).sum(axis=1) - 1) / (runs - 1)
+        centre = agreement.argmax()
+        matches = by_run[centre].argmax(axis=1) + components * np.arange(runs)
+        consensus[module] = correlation[centre, matches] @ vectors[matches]
+        stability[module] = min(agreement[centre], 1)
+        closeness[matches] = closeness[:, matches] = -1
+    return consensus / np.linalg.norm(consensus, axis=1, keepdims=True), stability
+
+
+def _outliers(z: np.ndarray, fdr: float) -> np.ndarray:
+    """Benjamini-Hochberg within each row, on the scale of |z|."""
+    features = z.shape[1]
+    falling = -np.sort(-np.abs(z), axis=1)
+    passing = falling >= -ndtri(fdr * np.arange(1, features + 1) / features / 2)
+    return np.abs(z) >= np.where(passing, falling, np.inf).min(axis=1, keepdims=True)
+
+
+def stable_modules(x: np.ndarray, *, components: float = 40, runs: int = 20, fdr: float = 0.01, seed: int) -> Modules:
+    """Find modules in log expression `x` (samples x features, none constant).
+
+    A feature's loading is measured against its own noise, so that a noisy feature does not join every module. It is
+    a member if that ratio stands out from the module's bulk. Of the first `components` principal components, only
+    those that rise above noise are used: ICA would turn the others into stable modules of a few noisy features.
+    """
+    x = np.ascontiguousarray(x)
+    rows, columns = _content_order(x)
+    centred = x[np.ix_(rows, columns)]
+    centred = centred - centred.mean(axis=0)
+    reduced = whiten(centred, components)
+    real = _components_above_noise(centred, (reduced.axes**2).sum(axis=0), seed)
+    if not real:
+        return Modules(np.empty(0), np.empty((len(x), 0)), x[:0], x[:0].astype(bool))
+    axes, signals = reduced.axes[:, :real], reduced.signals[:real]
+    consensus, stability = _consensus(repeated_ica(signals, runs=runs, seed=seed).unmixing)
+    sources = consensus @ signals
+    noise = (centred - centred.mean(axis=1, keepdims=True) - axes @ signals).std(axis=0)
+    z = (sources - np.median(sources, axis=1, keepdims=True)) / noise
+    z /= MAD_TO_SD * np.median(np.abs(z), axis=1, keepdims=True)
+    sign = skew_sign(z)
+    z *= sign[:, None]
+    activity = axes @ consensus.T * sign
+    marked = _outliers(z, fdr)
+    kept = np.flatnonzero(marked.sum(axis=1) >= MIN_MEMBERS)
+    row_of, column_of = np.argsort(rows), np.argsort(columns)
+    return Modules(
+        stability[kept],
+        (activity / activity.std(axis=0))[np.ix_(row_of, kept)],
+        z[np.ix_(kept, column_of)],
+        marked[np.ix_(kept, column_of)],
+    )
+
+
+def best_jaccard(wanted: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """For each row of `wanted` (sets x features, boolean), its highest Jaccard index with a row of `found`."""
+    shared = wanted.astype(np.float32) @ found.astype(np.float32).T
+    union = np.add.outer(wanted.sum(axis=1), found.sum(axis=1)) - shared
+    return (shared / np.maximum(union, 1)).max(axis=1, initial=0)

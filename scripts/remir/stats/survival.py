@@ -1,0 +1,163 @@
+"""Cox regression, the log-rank test and Kaplan-Meier curves.
+
+The Cox solver fits a stack of models on the same patients at once, because screens and permutations need thousands.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc, ndtr, ndtri
+
+MAX_ITERATIONS = 40
+STEP_TOLERANCE = 1e-8
+CELLS_PER_BATCH = 200_000
+
+
+@dataclass(frozen=True)
+class CoxFits:
+    """A model with no finite, unique estimate (a constant, repeated or perfectly separating term) is NaN throughout."""
+
+    coefficient: np.ndarray  # models x terms
+    standard_error: np.ndarray
+    log_likelihood: np.ndarray  # models
+
+    @property
+    def p(self) -> np.ndarray:
+        """Two-sided Wald P-values."""
+        return 2 * ndtr(-np.abs(self.coefficient / self.standard_error))
+
+    def hazard_ratio(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The estimate and the ends of its 95% interval."""
+        margin = ndtri(0.975) * self.standard_error
+        with np.errstate(over="ignore"):
+            return np.exp(self.coefficient), np.exp(self.coefficient - margin), np.exp(self.coefficient + margin)
+
+
+@dataclass(frozen=True)
+class LogRank:
+    observed: np.ndarray  # deaths in the marked group
+    expected: np.ndarray
+    chi_square: np.ndarray
+    p: np.ndarray
+
+
+class _RiskSets:
+    """Patients from the longest time to the shortest, so that every risk set is a prefix of them."""
+
+    def __init__(self, time: np.ndarray, event: np.ndarray) -> None:
+        self.order = np.lexsort((event, -time))
+        self.died = event[self.order].astype(bool)
+        deaths = np.flatnonzero(self.died)
+        _, first, tie, count = np.unique(
+            -time[self.order][deaths], return_index=True, return_inverse=True, return_counts=True
+        )
+        self.without_ties = deaths[first][tie]
+        self.with_ties = self.without_ties + count[tie]
+        # Efron: the k-th of d tied deaths sees the tied patients with weight 1 - k/d.
+        self.removed = (deaths - self.without_ties) / count[tie]
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """Sum the last axis over each death's risk set."""
+        running = _running_sum(values)
+        return (1 - self.removed) * running[..., self.with_ties] + self.removed * running[..., self.without_ties]
+
+    def cumulative_hazard(self, hazard: np.ndarray) -> np.ndarray:
+        """For each patient, sum `hazard` over the deaths at which they were at risk."""
+        patients = np.arange(len(self.order))
+        total = np.zeros((*hazard.shape[:-1], len(patients)))
+        for ends, share in ((self.with_ties, 1 - self.removed), (self.without_ties, self.removed)):
+            running = _running_sum((hazard * share)[..., ::-1])
+            total += running[..., len(ends) - np.searchsorted(ends, patients, side="right")]
+        return total
+
+
+def _running_sum(values: np.ndarray) -> np.ndarray:
+    running = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+    np.cumsum(values, axis=-1, out=running[..., 1:])
+    return running
+
+
+def _evaluate(x: np.ndarray, beta: np.ndarray, risk: _RiskSets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Log-likelihood, expected deaths of each patient and information, for `x` of models x terms x patients."""
+    score = (beta[:, None, :] @ x)[:, 0]
+    weight = np.exp(np.maximum(score - score.max(axis=1, keepdims=True), -300))
+    total = risk.sums(weight)
+    log_likelihood = np.log(weight[:, risk.died] / total).sum(axis=1)
+    expected = weight * risk.cumulative_hazard(1 / total)
+    means = risk.sums(x * weight[:, None]) / total[:, None]
+    return log_likelihood, expected, (x * expected[:, None]) @ x.mT - means @ means.mT
+
+
+def _newton(x: np.ndarray, risk: _RiskSets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    models, terms, _ = x.shape
+    beta, step, variance = np.zeros((3, models, terms))
+    best = np.full(models, -np.inf)
+    converged = np.zeros(models, dtype=bool)
+    active = np.arange(models)
+    for _ in range(MAX_ITERATIONS):
+        log_likelihood, expected, information = _evaluate(x[active], beta[active] + step[active], risk)
+        better = log_likelihood >= best[active] - 1e-9
+        step[active[~better]] /= 2
+        solvable = (np.linalg.eigvalsh(information) > 1e-8).all(axis=1)
+        keep = better & solvable
+        moved = active[keep]
+        beta[moved] += step[moved]
+        best[moved] = log_likelihood[keep]
+        covariance = np.linalg.inv(information[keep])
+        variance[moved] = np.diagonal(covariance, axis1=1, axis2=2)
+        step[moved] = (covariance @ (x[moved] @ (risk.died - expected[keep])[..., None]))[..., 0]
+        converged[moved] = (np.abs(step[moved]) < STEP_TOLERANCE).all(axis=1)
+        active = active[~converged[active] & (solvable | ~better)]
+        if not len(active):
+            break
+    beta[~converged] = variance[~converged] = best[~converged] = np.nan
+    return beta, variance, best
+
+
+def cox(x: np.ndarray, time: np.ndarray, event: np.ndarray) -> CoxFits:
+    """Fit proportional hazards with Efron's ties to each of `x`, an array of models x patients x terms."""
+    risk = _RiskSets(time, event)
+    x = np.ascontiguousarray(x[:, risk.order].mT, dtype=float)
+    spread = x.std(axis=2)
+    spread[np.ptp(x, axis=2) == 0] = np.inf
+    x = (x - x.mean(axis=2, keepdims=True)) / spread[..., None]
+    batches = np.array_split(x, max(1, min(len(x), x.size // CELLS_PER_BATCH)))
+    beta, variance, log_likelihood = map(np.concatenate, zip(*(_newton(batch, risk) for batch in batches), strict=True))
+    return CoxFits(beta / spread, np.sqrt(variance) / spread, log_likelihood)
+
+
+def martingale_residuals(covariates: np.ndarray, time: np.ndarray, event: np.ndarray) -> np.ndarray:
+    """Deaths less those that a Cox model on `covariates` (patients x terms, possibly none) expects."""
+    risk = _RiskSets(time, event)
+    beta = np.nan_to_num(cox(covariates[None], time, event).coefficient)
+    _, expected, _ = _evaluate(covariates[risk.order].T[None], beta, risk)
+    return (risk.died - expected[0])[np.argsort(risk.order)]
+
+
+def log_rank(marked: np.ndarray, time: np.ndarray, event: np.ndarray) -> LogRank:
+    """Compare the marked patients with the rest. `marked` is boolean, with patients on its last axis."""
+    risk = _RiskSets(time, event)
+    at_risk, deaths = np.unique(risk.with_ties, return_counts=True)
+    marked = marked[..., risk.order]
+    share = _running_sum(marked)[..., at_risk] / at_risk
+    observed, expected = marked[..., risk.died].sum(axis=-1), share @ deaths
+    variance = (share * (1 - share)) @ (deaths * (at_risk - deaths) / np.maximum(at_risk - 1, 1))
+    chi_square = (observed - expected) ** 2 / np.where(variance > 0, variance, np.nan)
+    return LogRank(observed, expected, chi_square, chdtrc(1, chi_square))
+
+
+def kaplan_meier(time: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct times, and the share of patients who survive each."""
+    times, index, leaving = np.unique(time, return_inverse=True, return_counts=True)
+    at_risk = np.cumsum(leaving[::-1])[::-1]
+    return times, np.cumprod(1 - np.bincount(index, weights=event) / at_risk)
+
+
+def concordance(score: np.ndarray, time: np.ndarray, event: np.ndarray) -> float:
+    """Harrell's C: the share of comparable pairs in which the higher score dies first."""
+    agreement = pairs = 0.0
+    for death in np.flatnonzero(event):
+        outlived = score[(time > time[death]) | ((time == time[death]) & (event == 0))]
+        agreement += np.sign(score[death] - outlived).sum()
+        pairs += len(outlived)
+    return 0.5 + agreement / pairs / 2 if pairs else np.nan
