@@ -1,0 +1,90 @@
+"""Patients' clinical facts: from GDC's API, from its portal's clinical.tsv, and stages as people write them."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from remir.formats.numbers import numbers
+from remir.identifiers.tcga import parse_barcode
+
+PATIENT = "cases.submitter_id"
+# In order of preference: gynaecological cohorts and thymoma have no AJCC stage.
+STAGE_FIELDS = ("ajcc_pathologic_stage", "ajcc_clinical_stage", "figo_stage", "masaoka_stage", "ensat_pathologic_stage")
+FACTS = ["stage", "age", "sex", "time", "event"]
+
+_STAGE = re.compile(r"(?:[pc]?stage)?[\s_]*(IV|I{1,3}|[0-4])(?:\.0)?\s?(?:[A-C]\d?|S|is)?", re.IGNORECASE)
+_STAGE_NUMBERS = {"I": 1, "II": 2, "III": 3, "IV": 4}
+
+
+def stage_number(text: str) -> float:
+    """0 to 4 for `Stage IIIA`, `iii` or `3`; NaN for anything else."""
+    match = _STAGE.fullmatch(text.strip())
+    return float(_STAGE_NUMBERS.get(match[1].upper(), match[1])) if match else np.nan
+
+
+def flatten_cases(cases: Iterable[dict[str, Any]]) -> pd.DataFrame:
+    """Hits of the API's `/cases` in the layout of the portal's clinical.tsv: text, with a row for each diagnosis."""
+    rows = []
+    for case in cases:
+        visits = (visit.get("days_to_follow_up") for visit in case.get("follow_ups") or [])
+        shared = {
+            PATIENT: case["submitter_id"],
+            "follow_ups.days_to_follow_up": max((day for day in visits if day is not None), default=None),
+        } | {f"demographic.{key}": value for key, value in (case.get("demographic") or {}).items()}
+        for diagnosis in case.get("diagnoses") or [{}]:
+            row = shared | {f"diagnoses.{key}": value for key, value in diagnosis.items()}
+            rows.append({key: str(value) for key, value in row.items() if value is not None})
+    return pd.DataFrame(rows, dtype=str).fillna("")
+
+
+def patient_facts(diagnoses: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """`FACTS` for each patient, and the `diagnosis` that they come from with the `reason` for that choice.
+
+    The primary disease is chosen; among several, or none, one with a stage and then the first by name.
+    `time` is days to death, or else to the latest follow-up that either of GDC's two fields reports.
+    """
+
+    def text(*fields: str) -> pd.Series:
+        """The first of the fields that has a value."""
+        found = pd.Series("", index=diagnoses.index, name=fields[0], dtype=str)
+        for field in fields:
+            if field in diagnoses:
+                found = found.mask(found == "", diagnoses[field].replace(["'--", "--"], ""))
+        return found
+
+    def number(field: str) -> pd.Series:
+        return numbers(text(field), path)
+
+    stages = pd.DataFrame({field: text(f"diagnoses.{field}").map(stage_number) for field in STAGE_FIELDS})
+    event = text("demographic.vital_status").str.lower().map({"dead": 1.0, "alive": 0.0})
+    last_seen = np.fmax(number("diagnoses.days_to_last_follow_up"), number("follow_ups.days_to_follow_up"))
+    sex = text("demographic.sex_at_birth", "demographic.gender").str.lower()
+    table = pd.DataFrame(
+        {
+            "patient": diagnoses[PATIENT],
+            "diagnosis": text("diagnoses.submitter_id", "diagnoses.diagnosis_id"),
+            "primary": text("diagnoses.diagnosis_is_primary_disease").str.lower() == "true",
+            "stage": stages.bfill(axis="columns").iloc[:, 0],
+            "age": number("demographic.age_at_index").fillna(number("diagnoses.age_at_diagnosis") // 365.25),
+            "sex": sex.where(sex.isin(["male", "female"]), ""),
+            "time": number("demographic.days_to_death").where(event == 1).fillna(last_seen),
+            "event": event,
+        }
+    )
+    table["unstaged"] = table["stage"].isna()
+    table["reason"] = np.where(table["primary"], "the primary disease", "no diagnosis is marked as primary")
+    order = ["patient", "primary", "unstaged", "diagnosis", "stage", "time"]
+    chosen = table.sort_values(order, ascending=[name != "primary" for name in order]).drop_duplicates("patient")
+    return chosen.set_index("patient")[["diagnosis", "reason", *FACTS]]
+
+
+def sample_sheet(samples: Iterable[str], patients: pd.DataFrame) -> pd.DataFrame:
+    """`sample`, `patient`, `group` and `FACTS` for the tumour and normal barcodes among `samples`."""
+    barcodes = [barcode for name in samples if (barcode := parse_barcode(name)) and barcode.group]
+    rows = sorted({(barcode.sample, barcode.patient, barcode.group) for barcode in barcodes})
+    sheet = pd.DataFrame(rows, columns=["sample", "patient", "group"], dtype=str).join(patients[FACTS], on="patient")
+    return sheet.fillna({"sex": ""})
