@@ -37,12 +37,12 @@ def read_annotation(path: Path) -> pd.DataFrame:
     table = table.reindex(columns=["gene_id", "gene_symbol", "biotype"], fill_value="").astype(str)
     ids = strip_versions(table["gene_id"].mask(table["gene_id"] == "", table["gene_symbol"]))
     table = table.assign(gene_id=ids, gene_symbol=table["gene_symbol"].mask(table["gene_symbol"] == "", ids))
-    is_star_summary = ids.str.startswith("N_") & (table["biotype"] == "")
-    table = table[~is_star_summary & (ids != "")]
+    # The summary rows of a STAR file have no biotype.
+    table = table[(table["biotype"] != "") & (ids != "")]
     rna_types = {biotype: _RNA_TYPES.get(simplify(biotype), "") for biotype in table["biotype"].unique()}
     table = table.assign(rna_type=table["biotype"].map(rna_types)).drop_duplicates(["gene_id", "rna_type"])
     if table.empty:
-        raise InputError(f"{path} lists no gene.")
+        raise InputError(f"{path} lists no gene with a biotype.")
     if len(again := table[table["gene_id"].duplicated()]):
         gene = again["gene_id"].iloc[0]
         raise InputError(f"{path}, line {again.index[0]}: {gene!r} is listed again with another biotype. Keep one row.")

@@ -1,5 +1,6 @@
 """Gene set libraries in the GMT format, including Enrichr's dialect of it."""
 
+import sys
 from pathlib import Path
 
 from remir.errors import InputError
@@ -24,7 +25,8 @@ def read_gmt(path: Path) -> dict[str, list[str]]:
         fields = listed.upper().replace('"', "").split("\t")
         if "," in listed:
             fields = [field.partition(",")[0] for field in fields]
-        genes = dict.fromkeys(library.get(term, []) + list(map(str.strip, fields)))
+        # One copy of each symbol serves all its terms, of which a library can have tens of thousands.
+        genes = dict.fromkeys(library.get(term, []) + list(map(sys.intern, map(str.strip, fields))))
         genes.pop("", None)
         if genes:
             library[term] = list(genes)

@@ -118,12 +118,10 @@ def _pairs(layout: Layout, mirdb_score: float) -> tuple[str, pd.DataFrame]:
     """The database's name and its pairs, where a family may stand for the miRNA or a transcript for the gene."""
     first = layout.head[0][1]
     if len(first) == 3 and _TRANSCRIPT.fullmatch(first[1]):
-        table = _human(layout.places({"mirna": 0, "transcript": 1, "score": 2}))
-        return "miRDB", table[pd.to_numeric(table["score"], errors="coerce") > mirdb_score]
+        table = _human(layout.places({"mirna": 0, "transcript": 1, "score": 2}, floats=["score"]))
+        return "miRDB", table[table["score"] > mirdb_score]
     if layout.has("miRNA", "Target Gene", "Support Type"):
-        table = _human(layout.columns(mirna="miRNA", gene_symbol="Target Gene", evidence="Support Type"))
-        table = table.assign(evidence=table["evidence"].str.replace("(WeaK)", "(Weak)"))
-        return "miRTarBase", table[~table["evidence"].str.startswith("Non-Functional")]
+        return "miRTarBase", _mirtarbase(layout)
     if layout.has("miRNAname", "geneID", "geneName"):
         return "ENCORI", layout.columns(mirna="miRNAname", gene_id="geneID", gene_symbol="geneName")
     if layout.has("gene_id", "gene_class", "microrna"):
@@ -133,6 +131,14 @@ def _pairs(layout: Layout, mirdb_score: float) -> tuple[str, pd.DataFrame]:
     if (targetscan := _targetscan(layout)) is not None:
         return "TargetScan", targetscan
     return layout.path.name.partition(".")[0], _plain(layout.path)
+
+
+def _mirtarbase(layout: Layout) -> pd.DataFrame:
+    table = _human(layout.columns(mirna="miRNA", gene_symbol="Target Gene", evidence="Support Type")).drop_duplicates()
+    evidence = table["evidence"].str.strip().str.replace("(WeaK)", "(Weak)")
+    # Some releases repeat a pair with no support type, which must not bring a refuted pair back.
+    is_repeat = (evidence == "") & table.duplicated(["mirna", "gene_symbol"], keep=False)
+    return table.assign(evidence=evidence)[~is_repeat & ~evidence.str.startswith("Non-Functional")]
 
 
 def _targetscan(layout: Layout) -> pd.DataFrame | None:
@@ -155,7 +161,14 @@ def _plain(path: Path) -> pd.DataFrame:
     table = read_table(path, [_MIRNA], [_GENE_ID, _GENE_SYMBOL])
     if "gene_id" not in table and "gene_symbol" not in table:
         raise InputError(f"{path} needs a column 'gene_id' or 'gene_symbol' beside 'mirna'.")
-    return table.filter(["mirna", "gene_id", "gene_symbol"])
+    table = table.filter(["mirna", "gene_id", "gene_symbol"])
+    if len(blank := table.index[table["mirna"] == ""]):
+        raise InputError(f"{path}, line {blank[0]}: the miRNA is empty. Name it in every row.")
+    for column in table:
+        if several := next((name for name in table[column].unique() if re.search("[,;]", name)), None):
+            line = table.index[table[column] == several][0]
+            raise InputError(f"{path}, line {line}: {several!r} holds several names. Give each pair a row.")
+    return table
 
 
 def _human(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Telling a database's layouts apart by their headers, and reading a few columns of a very large one."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from remir.errors import InputError
-from remir.formats.cells import HEAD_ROWS, Row, find_separator, iterate_rows, simplify
+from remir.formats.cells import HEAD_ROWS, Row, find_separator, iterate_rows, name_columns, simplify
 from remir.formats.text import read_text
 
 
@@ -27,16 +27,16 @@ class Layout:
         return self._header(names) is not None
 
     def columns(self, **names: str) -> pd.DataFrame:
-        """The named columns as text, as in `columns(mirna="miRNAname")`; ten times as fast as `read_table`."""
+        """The named columns as text, as in `columns(mirna="miRNAname")`, at the speed of pandas' C parser."""
         header = self._header(tuple(names.values()))
         if header is None:
             raise InputError(f"{self.path} needs the columns {', '.join(names.values())}.")
         line, cells = header
-        written = [simplify(cell) for cell in cells]
+        written = [simplify(cell) for cell in name_columns(cells, [row for row in self.head if row[0] > line])]
         return self.places({key: written.index(simplify(name)) for key, name in names.items()}, skip=line)
 
-    def places(self, places: Mapping[str, int], skip: int = 0) -> pd.DataFrame:
-        """The columns at these places, counted from 0, as text, after the first `skip` lines."""
+    def places(self, places: Mapping[str, int], skip: int = 0, floats: Collection[str] = ()) -> pd.DataFrame:
+        """The columns at these places, counted from 0, after the first `skip` lines. All but `floats` are text."""
         try:
             table = pd.read_csv(
                 io.BytesIO(self.text.encode()),
@@ -44,9 +44,12 @@ class Layout:
                 header=None,
                 skiprows=skip,
                 usecols=list(places.values()),
-                dtype=object,
+                dtype={place: float if name in floats else object for name, place in places.items()},
                 na_filter=False,
+                skipinitialspace=True,
             )
+        except pd.errors.EmptyDataError as error:
+            raise InputError(f"{self.path} has a header but no rows.") from error
         except ValueError as error:
             raise InputError(f"{self.path} cannot be read as a table: {error}") from error
         return pd.DataFrame({name: table[place] for name, place in places.items()})

@@ -14,7 +14,10 @@ COLUMNS = ["mirna", "disease", "expression", "method", "year", "pmid"]
 
 def read_mir2disease(path: Path) -> pd.DataFrame:
     """A row for each report of a miRNA in a disease, with `COLUMNS` as text. AllEntries.txt gives no `pmid`."""
-    if read_layout(path).has("mirna", "disease"):
+    layout = read_layout(path)
+    if layout.has("mirna", "Validated target"):
+        raise InputError(f"{path} holds miR2Disease's targets, not its diseases, which are in AllEntries.txt.")
+    if layout.has("mirna", "disease"):
         table = read_table(path, COLUMNS[:2], COLUMNS[2:])
     else:
         table = _read_download(path, COLUMNS[:5])
@@ -27,10 +30,10 @@ def read_validated_targets(path: Path) -> pd.DataFrame:
     Targets are named as their papers name them. `ZEB1(deltaEF1), SIP1` gives three names, and those that are not
     approved symbols are for `remir.identifiers.genes` to resolve.
     """
-    if read_layout(path).has("mirna", "target"):
-        table = read_table(path, ["mirna", "target"])
-    else:
+    if read_layout(path).has("mirna", "Validated target"):
         table = _read_download(path, ["mirna", "target"])
+    else:
+        table = read_table(path, ["target", "mirna"])
     pairs = [
         (mirna, name)
         for mirna, written in zip(table["mirna"], table["target"], strict=True)

@@ -95,6 +95,8 @@ def _plain_text(path: Path) -> str:
     if text[:100].lstrip().startswith("<"):
         lines = re.sub(r"<br\s*/?>\r?\n?", "\n", text)
         text = html.unescape(re.sub(r"<[^<>]*>", "", lines)).replace("\xa0", " ")
+    if text.lstrip().startswith(("ID   ", "AC   ")) and not text[-100:].rstrip().endswith("//"):
+        raise InputError(f"{path} is cut short: its last record does not end with //.")
     return text
 
 

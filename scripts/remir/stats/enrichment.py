@@ -1,7 +1,8 @@
 """Gene set enrichment by Enrichr's definition, computed locally for many lists at once."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from itertools import chain
+from itertools import chain, count, pairwise
 
 import numpy as np
 import pandas as pd
@@ -45,24 +46,28 @@ def enrich(
         total = len(universe)
     else:
         universe, total = None, background
+    cleaned = {name: _upper_case(genes) for name, genes in lists.items()}
+    if universe is not None:
+        cleaned = {name: genes & universe for name, genes in cleaned.items()}
     terms = np.array(sorted(library), dtype=object)
-    symbols, term_of, gene_of = _memberships([library[term] for term in terms], universe)
-    term_sizes = np.bincount(term_of, minlength=len(terms))
+    symbols = np.array(sorted(set().union(*cleaned.values())), dtype=object)
+    term_sizes, term_of, gene_of = _memberships([library[term] for term in terms], symbols, universe)
     position = {symbol: index for index, symbol in enumerate(symbols)}
 
     tables = []
-    for name, listed in lists.items():
-        genes = _upper_case(listed) if universe is None else _upper_case(listed) & universe
+    for name, genes in cleaned.items():
         if (largest := max(len(genes), term_sizes.max(initial=0))) > total:
             raise InputError(
                 f"Enrichment of {name!r}: a list or term of {largest} genes exceeds the background of {total}."
             )
         is_listed = np.zeros(len(symbols), dtype=bool)
-        is_listed[[position[gene] for gene in genes if gene in position]] = True
-        hits = is_listed[gene_of]
-        found, starts, shared = np.unique(term_of[hits], return_index=True, return_counts=True)
+        is_listed[[position[gene] for gene in genes]] = True
+        hits = np.flatnonzero(is_listed[gene_of])
+        overlaps = np.bincount(term_of[hits], minlength=len(terms))
+        found = np.flatnonzero(overlaps)
+        shared = overlaps[found]
         hit_symbols = symbols[gene_of[hits]].tolist()
-        ranges = zip(starts.tolist(), (starts + shared).tolist(), strict=True)
+        ranges = pairwise([0, *np.cumsum(shared).tolist()])
         table = {
             "list": np.full(len(found), name, dtype=object),
             "term": terms[found],
@@ -80,18 +85,23 @@ def _upper_case(genes: Iterable[str]) -> set[str]:
     return {gene.strip().upper() for gene in genes} - {""}
 
 
-def _memberships(members: list[Collection[str]], universe: set[str] | None) -> tuple[NDArray, NDArray, NDArray]:
-    """The sorted symbols, and each distinct membership as a term number and a symbol number, sorted by both."""
-    codes, spellings = pd.factorize(np.fromiter(chain.from_iterable(members), dtype=object))
-    numbers, symbols = pd.factorize(np.array([gene.upper() for gene in spellings], dtype=object), sort=True)
+def _memberships(
+    members: list[Collection[str]], symbols: NDArray, universe: set[str] | None
+) -> tuple[NDArray, NDArray, NDArray]:
+    """Each term's size; and the term and the place in `symbols` of each membership of those, sorted by both."""
+    # The library's other genes are numbered as they are met.
+    number = defaultdict(count(len(symbols)).__next__, zip(symbols, count()))
+    spelling_of = np.fromiter(map(number.__getitem__, chain.from_iterable(members)), dtype=int)
+    gene_of = np.fromiter(map(number.__getitem__, map(str.upper, list(number))), dtype=int)[spelling_of]
     term_of = np.repeat(np.arange(len(members)), [len(genes) for genes in members])
-    width = max(len(symbols), 1)
-    pairs = np.sort(term_of * width + numbers[codes])
-    term_of, gene_of = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], width)
-    if universe is None:
-        return symbols, term_of, gene_of
-    inside = np.array([symbol in universe for symbol in symbols], dtype=bool)[gene_of]
-    return symbols, term_of[inside], gene_of[inside]
+    pairs = term_of << 32 | gene_of
+    if universe is not None:
+        pairs = pairs[np.array([gene in universe for gene in number], dtype=bool)[gene_of]]
+    pairs.sort()
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    term_of, gene_of = pairs >> 32, pairs & 0xFFFFFFFF
+    is_wanted = gene_of < len(symbols)
+    return np.bincount(term_of, minlength=len(members)), term_of[is_wanted], gene_of[is_wanted]
 
 
 def _statistics(shared: NDArray, term_sizes: NDArray, list_size: int, total: int) -> dict[str, NDArray]:

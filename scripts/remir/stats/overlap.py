@@ -62,10 +62,12 @@ def log_upper_tail(shared: ArrayLike, size_a: ArrayLike, size_b: ArrayLike, univ
     return log_p
 
 
-def log_two_sided(shared: int, size_a: int, size_b: int, universe: int) -> float:
-    """The natural log of the two-sided P-value, as R's `fisher.test` defines it: all tables no more likely."""
+def log_two_sided(shared: ArrayLike, size_a: ArrayLike, size_b: ArrayLike, universe: ArrayLike) -> float:
+    """The natural log of one table's two-sided P-value, as in R's `fisher.test`: all tables no more likely."""
     k, a, b, n = _counts(shared, size_a, size_b, universe)
-    log_chances = _log_chance(np.arange(max(a + b - n, 0), min(a, b) + 1), a, b, n)
+    log_chances = _log_chance(
+        np.arange(max((a + b - n).item(), 0.0), min(a.item(), b.item()) + 1, dtype=float), a, b, n
+    )
     tie_tolerance = 1e-7
     return min(float(logsumexp(log_chances[log_chances <= _log_chance(k, a, b, n) + tie_tolerance])), 0.0)
 
