@@ -41,6 +41,9 @@ FORMS = {
     "padding": CLEAN.replace("\t", " \t ").encode(),
     "row numbers": "".join(f"{n or ''}\t{line}\n" for n, line in enumerate(CLEAN.splitlines())).encode(),
     "thousands": CLEAN.replace("1200.5", "1,200.5").encode(),
+    "thousands by points": CLEAN.replace(".", ",").replace("1200", "1.200").encode(),
+    "minus sign": CLEAN.replace("-3", "\u22123").encode(),
+    "total": f"{CLEAN}Total\t11.75\t1199.5\t11\n".encode(),
     "summary rows": f"{CLEAN}__no_feature\t9\t9\t9\nN_unmapped\t9\t9\t9\n".encode(),
 }
 
@@ -90,6 +93,15 @@ def test_a_gene_that_a_workbook_holds_as_a_date(tmp_path):
         read_matrix(workbook(tmp_path / "a.xlsx", rows))
 
 
+def test_one_decimal_mark_holds_for_all_columns(saved):
+    assert read_matrix(saved("gene;a;b\nx;2,5;17.000\ny;1;3\n")).loc["x"].tolist() == [2.5, 17000]
+
+
+@pytest.mark.parametrize(("heading", "names"), [("GeneID", ["7157", "3845"]), ("s1", ["TP53", "KRAS"])])
+def test_a_first_column_of_numbers_is_ids_or_a_sample(saved, heading, names):
+    assert list(read_matrix(saved(f"{heading},symbol,s2\n7157,TP53,1\n3845,KRAS,2\n")).index) == names
+
+
 def test_descriptive_columns_are_not_samples(saved):
     matrix, described = read_described_matrix(saved("Geneid\tsymbol\tLength\ta\nE1\tKRAS\t900\t1\nE2\tNA\t40\t2\n"))
     assert matrix.to_dict() == {"a": {"E1": 1, "E2": 2}}
@@ -111,6 +123,7 @@ def test_descriptive_columns_are_not_samples(saved):
         ("gene\ta\tb\nx\t1\t2\ny\t3\t4\nz\t5\t6\t7\n", "line 4: more values"),
         ("gene\ta\tb\nx\t1,234\t2\ny\t3\t4\n", "decimal comma or a thousands separator"),
         ("gene\ta\tb\nx\t1,25\t2,5\ny\t3.5\t4\n", "other values have a decimal point"),
+        ("gene;a;b\n" + "".join(f"g{n};{n}.200;7\n" for n in range(1, 12)), "line 2.*a point between thousands"),
         ('gene\ta\tb\n"x\t1\t2\ny\t3\t4\n', "line 2: a quotation mark"),
         (gzip.compress(CLEAN.encode())[:-12], "cannot be read"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),

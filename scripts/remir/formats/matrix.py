@@ -1,5 +1,6 @@
 """Users' matrices of features by samples."""
 
+import csv
 import io
 import re
 import warnings
@@ -21,16 +22,18 @@ from remir.formats.cells import (
     simplify,
 )
 from remir.formats.checks import require_at_most, require_no_dates, require_unique
-from remir.formats.numbers import is_missing, looks_numeric, number_columns
+from remir.formats.numbers import is_missing, looks_numeric, needs_one_style, number_columns
 from remir.formats.text import read_text
 
 MOST_CELLS = 500_000_000
-# HTSeq and STAR report the reads that they could not assign as if these were genes.
+CELLS_SAMPLED = 20_000
+# HTSeq and STAR report the reads that they could not assign as if these were genes; people add a total.
 SUMMARY_ROWS = re.compile(
     r"(?:__)?(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
-    r"|N_(?:unmapped|multimapping|noFeature|ambiguous)",
+    r"|N_(?:unmapped|multimapping|noFeature|ambiguous)|(?:grand )?totals?|sum",
     re.IGNORECASE,
 )
+NAMES_HEADING = re.compile(r"^$|id$|^id|gene|entrez|probe|feature|name|transcript", re.IGNORECASE)
 # Numeric columns that describe a feature, as featureCounts and NCBI write them.
 DESCRIPTIVE_COLUMNS = {
     "chr",
@@ -104,6 +107,8 @@ def _read_body(path: Path) -> pd.DataFrame:
     ]
     # Spare columns take up trailing separators.
     widest = max(len(header), 1 + max((lines[number - 1].count(separator) for number in line_numbers), default=0))
+    spread = [lines[number - 1] for number in line_numbers[:: -max(1, len(line_numbers) * widest // CELLS_SAMPLED)]]
+    as_text = needs_one_style([cell for row in csv.reader(spread, delimiter=separator) for cell in row[1:]])
     content = io.BytesIO()
     content.writelines(f"{lines[number - 1]}\n".encode() for number in line_numbers)
     content.seek(0)
@@ -111,7 +116,12 @@ def _read_body(path: Path) -> pd.DataFrame:
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             body = pd.read_csv(
-                content, sep=separator, names=range(widest), dtype={0: object}, na_filter=False, skipinitialspace=True
+                content,
+                sep=separator,
+                names=range(widest),
+                dtype=object if as_text else {0: object},
+                na_filter=False,
+                skipinitialspace=True,
             )
     except pd.errors.ParserError as error:
         raise InputError(f"{path}: a quotation mark opens a value but does not end it ({error}).") from error
@@ -134,8 +144,8 @@ def _split_columns(body: pd.DataFrame, path: Path) -> tuple[pd.Series, pd.DataFr
     if first not in words and words and is_counter(list(leading)):
         empty.add(first)
         first = words[0]
-    elif first not in words and words and (leading.duplicated().any() or leading.str.contains("[.,]").any()):
-        first = words[0]  # the first column is a sample
+    elif first not in words and words and not NAMES_HEADING.search(body.columns[first]):
+        first = words[0]  # the first column is a sample, and not numeric ids
     elif first not in words and leading.str.fullmatch(r"-?\d+[.,]\d+").any():
         raise InputError(f"{path} has no column of feature names. Put them in the first column.")
     samples = [

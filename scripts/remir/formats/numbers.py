@@ -1,5 +1,6 @@
 """Numbers as people and spreadsheets write them."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,8 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-"
 _GROUPED_BY_COMMAS = r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
 _DECIMAL_COMMA = r"[+-]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+),\d+(?:[eE][+-]?\d+)?"
 _GROUPED_BY_DOTS = r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+"
+# So many values with exactly three digits after the point, among whole numbers, are no accident.
+MANY = 10
 _GAP_BETWEEN_THOUSANDS = "(?<=\\d)[ \u00a0\u202f'\u2019](?=\\d{3}(?:\\D|$))"
 
 
@@ -23,6 +26,13 @@ def is_missing(values: pd.Series) -> pd.Series:
 def looks_numeric(values: pd.Series) -> pd.Series:
     """Which cells of a text column are written like a number, in any of the accepted styles."""
     return values.str.fullmatch("[+\u2212-]?[.,]?\\d[\\d.,' \u00a0\u202f\u2019]*(?:[eE][+-]?\\d+)?")
+
+
+def needs_one_style(cells: list[str]) -> bool:
+    """Whether a point in one column may mean something else in the light of the others, as 17.000 does beside 2,5."""
+    dotted = [cell for cell in cells if re.fullmatch(r"[+-]?[\d.]*\.\d+", cell)]
+    only_grouped = bool(dotted) and all(re.fullmatch(_GROUPED_BY_DOTS, cell) for cell in dotted)
+    return only_grouped or any(re.fullmatch(_DECIMAL_COMMA, cell) for cell in cells)
 
 
 def numbers(values: pd.Series, path: Path) -> pd.Series:
@@ -57,6 +67,13 @@ def number_columns(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
             text = text.mask(grouped, text.str.replace(",", ""))
         elif grouped.any():
             raise refuse(grouped, "may have a decimal comma or a thousands separator. Save numbers as 1234 or 1.234.")
+    elif (text.str.fullmatch(_GROUPED_BY_DOTS) | ~has_dot).all():
+        if (text.str.count(r"\.") > 1).any():
+            text = text.str.replace(".", "")
+        elif has_dot.sum() >= MANY and (~has_dot & ~missing).any():
+            raise refuse(
+                has_dot, "may have a point between thousands, as every value with a point does. Save it as 1234."
+            )
     parsed = pd.to_numeric(text.mask(missing), errors="coerce").astype(float)
     if (parsed.isna() & ~missing).any():
         raise refuse(parsed.isna() & ~missing, "is not a number.")

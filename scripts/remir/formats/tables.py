@@ -39,6 +39,8 @@ def read_table(
     start = _find_named_header(rows[:HEAD_ROWS], required, path)
     written = rows[start][1]
     body = [(line, cells) for line, cells in rows[start + 1 :] if cells != written and not _is_comment(cells)]
+    if body and simplify(body[-1][1][0]) in {"total", "totals", "grandtotal"}:
+        body.pop()
     header = name_columns(written, body)
     for line, cells in body:
         if len(cells) > len(header):

@@ -7,14 +7,14 @@ import zipfile
 import zlib
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook
 
 from remir.errors import InputError, examples
 
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-# What editors and spreadsheets save. A wider choice would let accents be guessed wrongly.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Tried in this order when there is no byte order mark. Guessing from the content garbles short files.
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 
 
 def read_text(path: Path) -> str:
@@ -26,8 +26,7 @@ def read_text(path: Path) -> str:
             return _first_sheet(content)
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError) as error:
         raise InputError(f"{path} cannot be read: {error}") from error
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=100).best()
-    text = "\0" if decoded is None else str(decoded)
+    text = UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as UTF-8 text or as an .xlsx workbook.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -48,9 +47,9 @@ def _unpack(path: Path) -> bytes:
 
 def _first_sheet(content: bytes) -> str:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    sheets = (workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names)
+    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    for row in next(filter(None, sheets), []):
+    for row in next(filter(None, (sheet.to_python(skip_empty_area=False) for sheet in sheets)), []):
         writer.writerow(int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row)
     return text.getvalue()
