@@ -1,0 +1,197 @@
+"""A predictor of miRNA-disease links, made of two logistic models.
+
+*Recovery* is the chance that a pair is in the table, judged without looking. *Forecast* is the chance that a pair
+which is not in the table will be reported later. A hidden pair can be either, and scores r + (1 - r) f. For a pair
+that is seen to be absent r is 0, and the forecast is the whole score.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from remir.methods.link_features import Features, PairFeatures
+from remir.methods.network import Network
+
+# The forecast is held near these weights unless the table contradicts them: a few large screens sway a free fit.
+# They are round values chosen on the time order within HMDD 2.0. Other features start from 0.
+FORECAST_PRIOR = {
+    "miRNA's diseases": 0.25,
+    "twins' diseases": 0.35,
+    "miRNA's recent studies": 0.15,
+    "target papers": 0.3,
+    "seniority": 0.9,
+    "cluster": 0.15,
+    "cluster size": -0.15,
+    "similar profiles": 0.2,
+    "MeSH": 0.3,
+    "MeSH, if little is known": 0.7,
+    "disease's miRNAs": 0.4,
+    "disease's recent studies": 0.4,
+}
+FIRM_PENALTY = 10_000.0
+# These rank diseases against each other, which every example informs, so they need little help.
+DISEASE_FEATURES = ["disease's miRNAs", "disease's recent studies"]
+RECOVERY_PRIOR = {"miRNA's diseases": 1.0, "disease's miRNAs": 1.0}
+LOOSE_PENALTY = 10.0
+EARLY_SHARES = (0.5, 0.75)
+FEWEST_DATED_STUDIES = 20
+SMALL_STUDY = 5
+NEGATIVES_PER_POSITIVE = 5
+BASE_LOG_ODDS = -4.0
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A logistic model's weights, and its probability for every pair (miRNAs x diseases)."""
+
+    weights: dict[str, float]
+    probability: np.ndarray
+
+
+def forecast(network: Network, *, reference: np.ndarray | None = None, seed: int = 0) -> Fit:
+    """Learn which pairs get reported later, from the reference miRNAs (by default all).
+
+    PubMed ids order the reports in time. Without enough of them, a random order stands in.
+    """
+    reference = np.ones(network.shape[0], bool) if reference is None else reference
+    random = np.random.default_rng(seed)
+    examples = []
+    for early, later in _histories(network, reference, random):
+        pairs = PairFeatures(early, reference)
+        chosen = _sample(later, _informative(pairs) & ~early.links, random)
+        examples.append(_Examples.at(chosen, pairs.for_forecast()))
+    features = _collect(PairFeatures(network, reference).for_forecast())
+    prior = np.array([FORECAST_PRIOR.get(name, 0.0) for name in features])
+    if not any(part.labels.any() for part in examples):
+        return _apply(_Model(prior, BASE_LOG_ODDS, 0), features)
+    pooled = _Examples(*map(np.concatenate, zip(*examples, strict=True)))
+    of_disease = np.isin(list(features), DISEASE_FEATURES)
+    penalties = np.where(of_disease, LOOSE_PENALTY, FIRM_PENALTY)
+    null, held = _logistic(pooled, prior * of_disease, penalties), _logistic(pooled, prior, penalties)
+    free = _logistic(pooled, prior, LOOSE_PENALTY)
+    # A free fit always gains a little. If it gains well over what the prior did, this table is of another kind.
+    gain_of_prior = max(held.log_likelihood - null.log_likelihood, 0)
+    return _apply(free if free.log_likelihood - held.log_likelihood > 1.5 * gain_of_prior + 5 else held, features)
+
+
+def recovery(network: Network, *, reference: np.ndarray | None = None, seed: int = 0) -> Fit:
+    """Learn which pairs are in the table, from the reference miRNAs (by default all)."""
+    reference = np.ones(network.shape[0], bool) if reference is None else reference
+    pairs = PairFeatures(network, reference)
+    features = _collect(pairs.for_recovery())
+    chosen = _sample(pairs.links, _informative(pairs), np.random.default_rng(seed))
+    prior = np.array([RECOVERY_PRIOR.get(name, 0.0) for name in features])
+    if not chosen.labels.any():
+        return _apply(_Model(prior, BASE_LOG_ODDS, 0), features)
+    return _apply(_logistic(_Examples.at(chosen, features.items()), prior, LOOSE_PENALTY), features)
+
+
+def either(recovered: np.ndarray, forecasted: np.ndarray) -> np.ndarray:
+    """The score of a hidden pair: the chance that it is in the table or will be."""
+    return recovered + (1 - recovered) * forecasted
+
+
+def is_dated(pmids: np.ndarray) -> bool:
+    """Whether reports with these PubMed ids can be ordered in time."""
+    return len(np.unique(pmids[pmids > 0])) >= FEWEST_DATED_STUDIES and bool(np.mean(pmids > 0) >= 0.5)
+
+
+def _histories(
+    network: Network, reference: np.ndarray, random: np.random.Generator
+) -> Iterator[tuple[Network, np.ndarray]]:
+    """The network as it stood at earlier times, each with the weight (0 to 1) of what was reported afterwards."""
+    reports = network.reports[reference[network.reports[:, 0]]]
+    if not len(reports):
+        return
+    mirna, disease, pmid = reports.T
+    dated = is_dated(pmid)
+    if dated:
+        time = pmid
+        _, study, size = np.unique(pmid, return_inverse=True, return_counts=True)
+        # One screen that lists a hundred miRNAs is not a hundred pieces of evidence.
+        weight = np.minimum(1, SMALL_STUDY / size[study])
+    else:
+        # Twin loci are reported together.
+        pair = np.unique(network.twins[mirna] * network.shape[1] + disease, return_inverse=True)[1]
+        time = 1 + random.permutation(pair.max() + 1)[pair]
+        weight = np.ones(len(time))
+    for cut in np.quantile(time[time > 0], EARLY_SHARES):
+        late = time > cut
+        later = np.zeros(network.shape, np.float32)
+        np.maximum.at(later, (mirna[late], disease[late]), weight[late])
+        papers = network.target_papers[network.target_papers[:, 1] <= (cut if dated else np.inf)]
+        yield replace(network, reports=reports[~late], target_papers=papers), later
+
+
+def _informative(pairs: PairFeatures) -> np.ndarray:
+    """A name is in the table only because it has a link, so a pair with no other is positive by construction."""
+    return pairs.reference[:, None] & (pairs.other_diseases > 0) & (pairs.other_mirnas > 0)
+
+
+def _sample(outcome: np.ndarray, eligible: np.ndarray, random: np.random.Generator) -> "_Chosen":
+    """All positives, and enough negatives of each disease, weighted to stand for the rest."""
+    positive = (outcome > 0) & eligible
+    wanted = NEGATIVES_PER_POSITIVE * (positive.sum(axis=0) + 4)
+    chance = np.minimum(1, wanted / np.maximum(eligible.sum(axis=0), 1))
+    rows, columns = np.nonzero(positive | (eligible & (random.random(outcome.shape, np.float32) < chance)))
+    labels = positive[rows, columns]
+    return _Chosen(rows, columns, labels, np.where(labels, outcome[rows, columns], 1 / chance[columns]))
+
+
+class _Chosen(NamedTuple):
+    rows: np.ndarray
+    columns: np.ndarray
+    labels: np.ndarray
+    weights: np.ndarray
+
+
+class _Examples(NamedTuple):
+    x: np.ndarray
+    labels: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def at(cls, chosen: _Chosen, features: Iterable[tuple[str, np.ndarray]]) -> "_Examples":
+        x = [values[chosen.rows, chosen.columns if values.shape[1] > 1 else 0] for _, values in features]
+        return cls(np.column_stack(x), chosen.labels, chosen.weights)
+
+
+class _Model(NamedTuple):
+    slopes: np.ndarray
+    intercept: float
+    log_likelihood: float
+
+
+def _collect(features: Features) -> dict[str, np.ndarray]:
+    return {name: values.astype(np.float32, copy=False) for name, values in features}
+
+
+def _apply(model: _Model, features: dict[str, np.ndarray]) -> Fit:
+    weights = dict(zip(features, model.slopes.tolist(), strict=True))
+    log_odds = sum(weights[name] * values for name, values in features.items())
+    return Fit(weights, expit(np.add(log_odds, model.intercept, dtype=float)))
+
+
+def _logistic(examples: _Examples, prior: np.ndarray, penalty: float | np.ndarray) -> _Model:
+    """Newton's method with a ridge toward `prior`; scikit-learn can shrink only toward zero."""
+    x, labels, weights = examples
+    centre = np.average(x, axis=0, weights=weights)
+    design = np.column_stack([x - centre, np.ones(len(x))])
+    # The floor holds a feature that barely varies at its prior. The intercept's ridge matters only with one class.
+    ridge = np.append(penalty * np.maximum(x.var(axis=0), 0.01), 0.01)
+    start = np.append(prior, BASE_LOG_ODDS)
+    beta = start.copy()
+    for _ in range(100):
+        fitted = expit(design @ beta)
+        gradient = design.T @ (weights * (labels - fitted)) - ridge * (beta - start)
+        step = np.linalg.solve((design.T * (weights * fitted * (1 - fitted))) @ design + np.diag(ridge), gradient)
+        # Short steps keep the first iterations from overshooting.
+        beta += step / max(1, np.abs(step).max())
+        if np.abs(step).max() < 1e-5:
+            break
+    log_odds = design @ beta
+    log_likelihood = weights @ (labels * log_odds - np.logaddexp(0, log_odds))
+    return _Model(beta[:-1], float(beta[-1] - centre @ beta[:-1]), float(log_likelihood))

@@ -1,0 +1,102 @@
+"""What is known of a set of miRNAs and diseases: the input of MiRAI and of the link predictor."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+CLUSTER_GAP = 50_000
+SOURCES = ("mesh", "targets", "neighbours", "families", "text", "pubmed", "mirbase")
+
+
+@dataclass(frozen=True)
+class Network:
+    """miRNAs and diseases are numbered from 0. A PubMed id of 0 means that none is known."""
+
+    reports: np.ndarray  # rows of (miRNA, disease, PubMed id)
+    similarity: np.ndarray  # diseases x diseases, from 0 to 1
+    twins: np.ndarray  # for each miRNA, a label shared by the loci of one mature product
+    families: np.ndarray  # for each miRNA, its family's number or -1
+    seniority: np.ndarray  # for each miRNA, from 0 (the last to enter miRBase) to 1 (the first)
+    neighbours: np.ndarray  # rows of (miRNA, another miRNA, gap in bases), in both orders
+    targets: sparse.csr_array  # miRNAs x genes, 0 or 1
+    target_papers: np.ndarray  # rows of (miRNA, PubMed id of a paper that validates one of its targets)
+    words: sparse.csr_array  # miRNAs x words, counts
+
+    @classmethod
+    def of_reports(cls, reports: np.ndarray, mirnas: int, diseases: int) -> "Network":
+        """A network with links and nothing else; add the rest with `dataclasses.replace`."""
+        return cls(
+            reports=reports,
+            similarity=np.eye(diseases),
+            twins=np.arange(mirnas),
+            families=np.full(mirnas, -1),
+            seniority=np.full(mirnas, 0.5),
+            neighbours=np.empty((0, 3), int),
+            targets=sparse.csr_array((mirnas, 0)),
+            target_papers=np.empty((0, 2), int),
+            words=sparse.csr_array((mirnas, 0)),
+        )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.twins), len(self.similarity)
+
+    @cached_property
+    def links(self) -> np.ndarray:
+        """miRNAs x diseases, true where there is a report."""
+        links = np.zeros(self.shape, bool)
+        links[self.reports[:, 0], self.reports[:, 1]] = True
+        return links
+
+    @cached_property
+    def same_product(self) -> sparse.csr_array:
+        return _sharing(self.twins)
+
+    @cached_property
+    def same_family(self) -> sparse.csr_array:
+        return _sharing(self.families)
+
+    @cached_property
+    def same_cluster(self) -> sparse.csr_array:
+        close = self.neighbours[self.neighbours[:, 2] <= CLUSTER_GAP]
+        return incidence(close[:, 0], close[:, 1], (self.shape[0], self.shape[0]))
+
+    @cached_property
+    def shared_targets(self) -> sparse.csr_array:
+        """miRNAs x miRNAs, the number of genes that both target."""
+        return self.targets @ self.targets.T
+
+    def without(self, source: str) -> "Network":
+        """The same links with one of `SOURCES` left out."""
+        bare = Network.of_reports(np.unique(self.reports * [1, 1, 0], axis=0), *self.shape)
+        fields = {
+            "mesh": ["similarity"],
+            "targets": ["targets", "target_papers"],
+            "neighbours": ["neighbours"],
+            "families": ["families"],
+            "text": ["words"],
+            "pubmed": ["reports"],
+            "mirbase": ["twins", "seniority"],
+        }[source]
+        blanks: dict[str, Any] = {field: getattr(bare, field) for field in fields}
+        return replace(self, **blanks)
+
+
+def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """A matrix with 1 at each (row, column), however often the pair is listed."""
+    return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=shape).sign()
+
+
+def reciprocal(values: np.ndarray) -> np.ndarray:
+    """1 / values, with 0 for 0, so that empty rows and columns stay empty."""
+    return np.divide(1, values, out=np.zeros(values.shape), where=values > 0)
+
+
+def _sharing(labels: np.ndarray) -> sparse.csr_array:
+    """1 for each two different items with the same label, unless it is negative."""
+    labelled = np.flatnonzero(labels >= 0)
+    members = incidence(labelled, labels[labelled], (len(labels), labels.max() + 1))
+    return members @ members.T - sparse.diags_array((labels >= 0).astype(float))

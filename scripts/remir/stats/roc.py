@@ -1,0 +1,36 @@
+"""ROC curves, their area, average precision, and bootstrap intervals. Tied scores share one threshold."""
+
+import numpy as np
+
+
+def roc_curve(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """False and true positive rates at each threshold, from (0, 0) to (1, 1). Both classes must occur."""
+    false, true = _counts(labels, scores)
+    return false / false[-1], true / true[-1]
+
+
+def auc(labels: np.ndarray, scores: np.ndarray) -> float:
+    """The chance that a positive outscores a negative, ties counting half."""
+    false_rate, true_rate = roc_curve(labels, scores)
+    return float(np.diff(false_rate) @ (true_rate[1:] + true_rate[:-1]) / 2)
+
+
+def average_precision(labels: np.ndarray, scores: np.ndarray) -> float:
+    """The mean, over positives, of the precision at each one's threshold."""
+    false, true = _counts(labels, scores)
+    return float(np.diff(true) @ (true[1:] / (true[1:] + false[1:])) / true[-1])
+
+
+def bootstrap_interval(values: np.ndarray, *, seed: int, resamples: int = 2000) -> tuple[float, float]:
+    """The 95% percentile interval of the mean of `values`."""
+    means = np.random.default_rng(seed).choice(values, (resamples, len(values))).mean(axis=1)
+    low, high = np.quantile(means, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def _counts(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    order = np.argsort(scores)[::-1]
+    ranked = scores[order]
+    called = np.flatnonzero(np.concatenate([[True], ranked[1:] != ranked[:-1], [True]]))
+    true = np.concatenate([[0], np.cumsum(labels[order])])[called]
+    return called - true, true
