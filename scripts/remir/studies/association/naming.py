@@ -1,0 +1,98 @@
+"""An association table under current names, and the record of what was renamed or dropped."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from remir.errors import InputError, examples
+from remir.formats.hmdd import read_hmdd
+from remir.formats.numbers import is_missing
+from remir.identifiers.diseases import DiseaseNames, fold
+from remir.identifiers.mirna import MirnaNames, split_name
+
+KEPT, RENAMED, EXPANDED, UNKNOWN, DROPPED = "kept", "renamed", "expanded", "not in the reference", "dropped"
+_MIRNA = r"(?i)(?:[a-z]{3,4}-)?(?:mir|let)-?\d\S*"
+
+
+def read_reports(path: Path) -> pd.DataFrame:
+    """`mirna` and `disease` as written, and `pmids`: a list, which is [0] where there is none. Indexed by line."""
+    table = read_hmdd(path)
+    for column in ("mirna", "disease"):
+        if (missing := is_missing(table[column])).any():
+            line = missing.idxmax()
+            raise InputError(
+                f"{path}, line {line}: the {column} is missing ({table[column][line]!r}). Fill it in or remove the row."
+            )
+    if table["disease"].str.fullmatch(_MIRNA).mean() > 0.5:
+        raise InputError(
+            f"{path}: the column 'disease' holds miRNAs ({examples(table['disease'].unique())}). Swap the headers."
+        )
+    # HMDD 3.2 gives the MeSH heading beside its own name for a disease.
+    disease = table["mesh_name"].mask(is_missing(table["mesh_name"]), table["disease"])
+    return pd.DataFrame({"mirna": table["mirna"], "disease": disease, "pmids": table["pmid"].map(pubmed_ids)})
+
+
+def pubmed_ids(cell: str) -> list[int]:
+    """The ids in a cell such as `17965831`, `PMID: 1; 2` or `17,965,831`. Anything else, such as a DOI, gives [0]."""
+    if re.fullmatch(r"\d{1,2}(?:[,.'\s]\d{3}){2}", cell):
+        cell = re.sub(r"\D", "", cell)
+    parts = re.split(r"[\s,;|/]+", re.sub(r"(?i)pmid:?|[.,]0+\b", " ", cell).strip(" ,;|"))
+    return [int(part) for part in parts] if all(re.fullmatch(r"[0-9]{1,9}", part) for part in parts) else [0]
+
+
+class Naming:
+    """Resolves names. Those that the references lack keep the spelling in which they were first given."""
+
+    def __init__(self, mirnas: MirnaNames, diseases: DiseaseNames) -> None:
+        self._mirnas, self._diseases = mirnas, diseases
+        self._spellings: dict[object, str] = {}
+
+    def mirnas(self, names: Iterable[str], *, exact: bool = False) -> dict[str, tuple[str, ...]]:
+        """The precursors of each name. With `exact`, none unless the name is or was that of one precursor."""
+        found: dict[str, tuple[str, ...]] = {}
+        for name in sorted(set(names)):
+            if exact:
+                found[name] = tuple(filter(None, [self._mirnas.current_precursor(name)]))
+            elif self._mirnas.knows(name):
+                found[name] = self._mirnas.precursors(name)
+            else:
+                found[name] = (self._spellings.setdefault(split_name(name), name),)
+        return found
+
+    def diseases(self, names: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        return {
+            name: self._diseases.headings(name) or (self._spellings.setdefault(fold(name), name),)
+            for name in sorted(set(names))
+        }
+
+    def resolve(self, reports: pd.DataFrame, *, exact: bool = False) -> pd.DataFrame:
+        """A row for each `mirna`, `disease` and `pmid`, still indexed by line."""
+        table = reports.assign(
+            mirna=reports["mirna"].map(self.mirnas(reports["mirna"], exact=exact)),
+            disease=reports["disease"].map(self.diseases(reports["disease"])),
+        )
+        table = table.explode("mirna").dropna().explode("disease").explode("pmids")
+        return table.rename(columns={"pmids": "pmid"}).astype({"pmid": int})
+
+    def changes(self, reports: pd.DataFrame, *, exact: bool = False) -> pd.DataFrame:
+        """Each name that is not simply a current one: `kind`, `given`, `used`, `outcome` and its number of `rows`."""
+        rows = []
+        for kind, resolved, is_known in (
+            ("mirna", self.mirnas(reports["mirna"], exact=exact), self._mirnas.knows),
+            ("disease", self.diseases(reports["disease"]), self._diseases.headings),
+        ):
+            counts = reports[kind].value_counts()
+            for name, used in resolved.items():
+                if (outcome := _outcome(name, used, bool(is_known(name)))) != KEPT:
+                    rows.append((kind, name, " | ".join(used), outcome, counts[name]))
+        return pd.DataFrame(rows, columns=["kind", "given", "used", "outcome", "rows"])
+
+
+def _outcome(name: str, used: tuple[str, ...], is_known: bool) -> str:
+    if not used:
+        return DROPPED
+    if not is_known:
+        return UNKNOWN
+    return EXPANDED if len(used) > 1 else KEPT if used == (name,) else RENAMED
