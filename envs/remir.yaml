@@ -1,4 +1,31 @@
+# The libraries that jobs import, at the versions of requirements.lock. conda-forge lacks several of those, hence pip.
 channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - pip
+  - pip:
+      - anndata==0.12.6
+      - beautifulsoup4==4.15.0
+      - biopython==1.89
+      - GEOparse==2.0.4
+      - jinja2==3.1.6
+      - jsonschema==4.26.0
+      - llvmlite==0.50.0
+      - matplotlib==3.11.2
+      - networkx==3.6.1
+      - numba==0.68.1
+      - numpy==2.4.6
+      - pandas==3.1.2
+      - pydeseq2==0.5.4
+      - python-calamine==0.12.0
+      - PyWavelets==1.9.0
+      - PyYAML==6.0.5
+      - requests==2.34.2
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - six==1.17.0
+      - statsmodels==0.15.0
+      - tensorly==0.10.0
+      - threadpoolctl==3.8.0
+      - tqdm==4.70.2
