@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from operator import itemgetter
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from remir.errors import InputError
 from remir.formats.archives import open_bytes
 
 GREEN, RED = "gProcessedSignal", "rProcessedSignal"
+_CONTROL_NAMES = (
+    r"(?:GE_)?(?:Dark|Bright)Corner\d*|NegativeControl|(?:\([+-]\))?(?:E1A_r\w+|3xSLv1|EQC\w*)|ETG\d+_\d+|RC\d+"
+    r"|DCP_\d+_\d+|AT_\w+"
+)
 
 
 def read_agilent(path: Path, signals: Sequence[str]) -> pd.DataFrame:
@@ -48,6 +53,13 @@ def read_agilent(path: Path, signals: Sequence[str]) -> pd.DataFrame:
     table["symbol"] = _decode(symbols) if symbol == "GeneName" else ""
     table["is_control"] = [kind != b"0" for kind in control_types]
     return table.set_axis(_decode(probes))
+
+
+def control_spots(features: pd.Index) -> np.ndarray:
+    """Finds the control spots by their names, in a table that was exported from Agilent files without ControlType."""
+    if "DarkCorner" not in features:
+        return np.zeros(len(features), dtype=bool)
+    return np.asarray(features.str.fullmatch(_CONTROL_NAMES, case=False), dtype=bool)
 
 
 def _decode(cells: Sequence[bytes]) -> list[str]:

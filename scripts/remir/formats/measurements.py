@@ -1,6 +1,5 @@
 """Expression values of named samples, from whichever kind of file holds them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from remir.errors import InputError, examples
-from remir.formats.agilent import read_agilent
+from remir.formats.agilent import control_spots, read_agilent
 from remir.formats.archives import archive_member, open_bytes
 from remir.formats.cells import HEAD_ROWS, find_header, find_separator, iterate_rows, simplify
 from remir.formats.checks import match_samples, require_filled, require_no_dates
@@ -41,6 +40,9 @@ class Measurements:
     is_control: np.ndarray
     """Marks an Agilent array's control spots."""
     taxon: str = ""
+
+    def take(self, rows: np.ndarray) -> "Measurements":
+        return Measurements(self.values.iloc[rows], self.symbols[rows], self.is_control[rows], self.taxon)
 
 
 def read_measurements(path: Path, wanted: Sequence[Wanted], sheet: Path, *, partial: bool = False) -> list[Measurements]:
@@ -82,7 +84,7 @@ def _by_accession(wanted: Sequence[Wanted]) -> dict[str, list[Wanted]]:
 
 def _plain(values: pd.DataFrame, symbols: pd.Series | None = None, taxon: str = "") -> Measurements:
     known = np.full(len(values), "", dtype=object) if symbols is None else symbols.to_numpy(dtype=object)
-    return Measurements(values, known, np.zeros(len(values), dtype=bool), taxon)
+    return Measurements(values, known, control_spots(values.index), taxon)
 
 
 def _columns(matrix: pd.DataFrame, wanted: Sequence[Wanted], path: Path, sheet: Path) -> pd.DataFrame:
@@ -162,34 +164,3 @@ def _from_sample_table(path: Path, wanted: Wanted) -> Measurements:
         raise InputError(f"{path}, line {values.isna().idxmax()}, column {column!r}: the value is missing.")
     symbols = symbol_column(table.columns[1:])
     return _plain(values.to_frame(wanted.sample).set_axis(features), table[symbols] if symbols else None)
-
-
-def read_probe_symbols(path: Path, probes: pd.Index) -> np.ndarray:
-    """The symbol of each probe, or an empty string, from GEO platform records or a table of probes and symbols.
-
-    A probe of several genes keeps GEO's ` /// ` between them.
-    """
-    with open_bytes(path) as file:
-        is_soft = file.read(1) == b"^"
-    tables = [record.table() for record in read_soft(path, "platform").values()] if is_soft else [read_table(path)]
-    found = pd.Series("", index=probes, dtype=object).to_numpy(copy=True)
-    for table in tables:
-        column = symbol_column(table.columns, [*SYMBOL_COLUMNS[:-1], "ILMN_Gene", "gene_assignment", "ORF", "gene"])
-        if column is None:
-            raise InputError(
-                f"{path} has no column of gene symbols, only {examples(table.columns, 12)}. "
-                "Use the platform's .annot.gz file, or a table with the columns probe and symbol."
-            )
-        symbols = table[column].map(_assigned_genes) if simplify(column) == "geneassignment" else table[column]
-        # Agilent platforms number their spots, and give the probe's name in a later column.
-        key = max(table.columns[:6].drop(column, errors="ignore"), key=lambda name: probes.isin(table[name]).sum())
-        lookup = symbols.set_axis(table[key])
-        found = np.where(found == "", lookup[~lookup.index.duplicated()].reindex(probes, fill_value=""), found)
-    if (found == "").all():
-        raise InputError(f"{path} gives no symbol to any probe, such as {examples(probes)}. Is it the right platform?")
-    return found
-
-
-def _assigned_genes(assignment: str) -> str:
-    """Affymetrix lists `transcript // symbol // ...` for each transcript, with `///` between transcripts."""
-    return " /// ".join(dict.fromkeys(re.findall(r"(?:^|/// )\S+ // (\S+)", assignment)))

@@ -20,14 +20,15 @@ class Model:
     """A single empty name if the treated samples count as one group."""
 
 
-def arrange(rows: pd.DataFrame) -> Layout:
+def arrange(rows: pd.DataFrame, *, as_matrix: bool = False) -> Layout:
     """A tensor if every pair has one control and at least one treated sample, and otherwise a matrix.
 
     `rows` has `sample`, `treated`, `pair`, `mirna`, `arm` and `position`. Pairs that all hold the same treatments get
     an arm for each. Otherwise each treated sample is set against its pair's control.
     """
     controls, treated = rows[~rows["treated"]], rows[rows["treated"]]
-    if (rows["pair"] == "").any() or controls["pair"].duplicated().any() or set(controls["pair"]) != set(treated["pair"]):
+    is_paired = controls["pair"].is_unique and set(controls["pair"]) == set(treated["pair"]) and len(controls) > 1
+    if as_matrix or not is_paired:
         return Layout(rows["position"].to_numpy(), rows["treated"].to_numpy(), (list(rows["sample"]),))
     control_of = controls.set_index("pair")["position"]
     treated = treated.assign(arm=treated["arm"].mask(treated["arm"] == "", treated["mirna"]).replace("", "treated"))

@@ -13,9 +13,8 @@ from remir.stats.multiple import benjamini_hochberg
 from remir.studies.offtarget.design import build_model
 from remir.studies.offtarget.experiment import Experiment
 
-LEAST_GENES = 20
 LEAST_TARGETS = 10
-COMMON, SEED_MATCHED, SPECIFIC, UNDETERMINED = "common", "seed-matched", "miRNA-specific", "undetermined"
+COMMON, SEED_MATCHED, SPECIFIC, UNDETERMINED = KINDS = ("common", "seed-matched", "miRNA-specific", "undetermined")
 
 
 @dataclass(frozen=True)
@@ -38,11 +37,9 @@ def measure_response(
     mean effect with Simes' combination of their single effects.
     """
     model = build_model(experiment.samples)
-    genes, logs = _expressed_genes(experiment)
+    genes, logs = expressed_genes(experiment)
     count = len(model.mirnas)
     sites = np.column_stack([genes["human"].isin((targets or {}).get(mirna, ())) for mirna in model.mirnas])
-    if len(genes) < LEAST_GENES:
-        raise ValueError(f"only {len(genes)} genes are expressed")
     fit = fit_moderated(logs, model.design)
     changes, covariance = fit.coefficients[:, :count], fit.covariance[:count, :count]
     single = fit.p(changes, np.diag(covariance))
@@ -70,7 +67,7 @@ def measure_response(
     return Response(genes, *(pd.DataFrame(part, columns=model.mirnas) for part in (changes, single, sites)))
 
 
-def _expressed_genes(experiment: Experiment) -> tuple[pd.DataFrame, np.ndarray]:
+def expressed_genes(experiment: Experiment) -> tuple[pd.DataFrame, np.ndarray]:
     """Each gene is represented by its best expressed row, which is chosen without regard to the groups."""
     samples = experiment.samples
     # A gene that is on in the controls alone, or under one miRNA alone, must pass.

@@ -61,8 +61,8 @@ def _named_choice(experiment: Experiment, decomposition: Hosvd, by_rule: Choice)
         numbers = [int(number) - 1 for number in experiment.settings.get(setting, "").replace("+", " ").split()]
         if any(number >= available for number in numbers):
             raise InputError(
-                f"Experiment {experiment.name!r}: {setting} is {experiment.settings[setting]}, but its "
-                f"{experiment.shape} values have only {available} such components."
+                f"{setting} is {experiment.settings[setting]}, but its {experiment.shape} values have only "
+                f"{available} such components"
             )
         return list(dict.fromkeys(numbers))
 

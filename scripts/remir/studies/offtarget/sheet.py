@@ -20,6 +20,7 @@ CHOICES = {
     "organism": ["human", "mouse", "rat"],
     "scale": ["counts", "intensities", "log2", "ln", "log10"],
     "control_spots": ["drop", "keep"],
+    "layout": ["matrix"],
     "transfection": ["yes", "no"],
 }
 PATTERNS = {

@@ -1,0 +1,21 @@
+offtarget:
+  demo:
+    samples: simulated:offtarget/samples.tsv
+    targets: simulated:offtarget/targets.tsv
+    network: simulated:offtarget/network.tsv
+    dicer_bound: simulated:offtarget/dicer_bound.tsv
+    dicer_bound_label: simulated genes
+    transcription_factors: simulated:offtarget/gene_sets.gmt
+    pathways: simulated:offtarget/gene_sets.gmt
+    compounds_down: simulated:offtarget/gene_sets.gmt
+    compounds_up: simulated:offtarget/gene_sets.gmt
+    tissues_up: simulated:offtarget/gene_sets.gmt
+    tissues_down: simulated:offtarget/gene_sets.gmt
+    pluripotency: simulated:offtarget/gene_sets.gmt
+    signatures: simulated:offtarget/gene_sets.gmt
+    perturbations_up: simulated:offtarget/gene_sets.gmt
+    perturbations_down: simulated:offtarget/gene_sets.gmt
+    seed_families: simulated:offtarget/gene_sets.gmt
+    symbols: ""
+    orthologs: ""
+    mirbase: []

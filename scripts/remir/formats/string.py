@@ -1,0 +1,40 @@
+"""Protein networks: STRING's download files, or a plain table of edges."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from remir.errors import InputError
+from remir.formats.archives import open_bytes
+from remir.formats.layout import read_layout
+
+
+def read_edges(paths: Sequence[Path], least_score: int = 400) -> pd.DataFrame:
+    """The gene symbols at the two ends of each edge.
+
+    Takes STRING's `protein.links` with its `protein.info`, whose edges must reach `least_score` out of 1000, or
+    tables with the columns `gene1` and `gene2`.
+    """
+    links, names, plain = [], [], []
+    for path in paths:
+        with open_bytes(path) as file:
+            if file.peek(18).startswith(b"protein1 protein2 "):
+                # In pieces, since the human file has 13 million rows and most score too low.
+                pieces = pd.read_csv(file, sep=" ", usecols=["protein1", "protein2", "combined_score"], chunksize=10**6)
+                links += [piece[piece["combined_score"] >= least_score] for piece in pieces]
+                continue
+        layout = read_layout(path)
+        if layout.has("string_protein_id", "preferred_name"):
+            names.append(layout.columns(protein="string_protein_id", symbol="preferred_name"))
+        else:
+            plain.append(layout.columns(gene1="gene1", gene2="gene2"))
+    if bool(links) != bool(names):
+        raise InputError(f"{paths[0]}: STRING's protein.links and protein.info are needed together. Give or skip both.")
+    if links:
+        symbols, edges = pd.concat(names).set_index("protein")["symbol"], pd.concat(links)
+        plain.append(pd.DataFrame({f"gene{end}": edges[f"protein{end}"].map(symbols) for end in (1, 2)}).dropna())
+    edges = pd.concat(plain, ignore_index=True)
+    if edges.empty:
+        raise InputError(f"{paths[0]} has no edge between named genes. Are STRING's two files of the same release?")
+    return edges

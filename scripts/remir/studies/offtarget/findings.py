@@ -1,0 +1,148 @@
+"""The genes that respond to transfection, the seed effect of each miRNA, and what the experiments share."""
+
+from dataclasses import replace
+from itertools import combinations, islice
+from math import comb
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from remir.errors import InputError
+from remir.formats.tables import write_not_run, write_table
+from remir.identifiers.genes import GeneSymbols
+from remir.identifiers.mirna import MirnaNames
+from remir.stats.multiple import benjamini_hochberg
+from remir.studies.offtarget.comparison import GeneList, compare, gene_catalogue
+from remir.studies.offtarget.experiment import Experiment, load_experiments
+from remir.studies.offtarget.findings_figures import draw_responses, draw_seed_effects, draw_shared, draw_splits
+from remir.studies.offtarget.response import (
+    COMMON,
+    KINDS,
+    UNDETERMINED,
+    Response,
+    adjust_across_experiments,
+    measure_response,
+    seed_effects,
+)
+from remir.studies.offtarget.targets import read_targets, transfected_targets
+
+COLUMNS = ["experiment", "gene", "log2_fold_change", "p", "p_adjusted", "response", "mirna", "mean_log2", "feature", "human"]
+MOST_SPLITS = 20
+
+
+def run(
+    *,
+    prepared: Path,
+    symbols: Path | None,
+    targets: list[Path] | None,
+    mirbase: list[Path] | None,
+    fdr: float,
+    seed: int,
+    simulated: bool,
+    findings: Path,
+    all_genes: Path,
+    counts: Path,
+    seeds: Path,
+    shared: Path,
+    splits: Path,
+    figure: list[Path],
+    seeds_figure: list[Path],
+    shared_figure: list[Path],
+    splits_figure: list[Path],
+) -> None:
+    experiments = [experiment for experiment in load_experiments(prepared) if experiment.transfected]
+    sites: dict[str, set[str]] = {}
+    any_target: set[str] = set()
+    if targets:
+        names = MirnaNames.load(mirbase or [])
+        pairs = read_targets(targets, GeneSymbols.load(symbols), names)
+        sites = transfected_targets((mirna for one in experiments for mirna in one.samples["mirna"]), pairs, names)
+        any_target = set(pairs["human"].unique())
+    responses = {one.name: measure_response(one, sites, fdr) for one in tqdm(experiments, "Tests", delay=5, leave=False)}
+    genes = combine(responses, fdr)
+    found = genes[genes["response"] != ""].sort_values(["order", "p"], kind="stable")
+    write_table(found[COLUMNS], findings)
+    write_table(genes[COLUMNS], all_genes)
+    tally = _tally(genes)
+    write_table(tally, counts)
+    draw_responses(genes, figure, simulated=simulated)
+
+    effects = pd.concat({name: seed_effects(one, any_target) for name, one in responses.items()}, names=["experiment"])
+    effects = effects.reset_index(level=0).infer_objects()
+    if effects.empty:
+        write_not_run("it needs a mirna column in the sheet, and ten expressed targets of one of its miRNAs", seeds)
+    else:
+        effects["p_adjusted"] = benjamini_hochberg(10 ** effects["log10_p"])
+        write_table(effects, seeds)
+    draw_seed_effects(effects, fdr, seeds_figure, simulated=simulated)
+
+    overlaps = shared_responses(genes)
+    write_table(overlaps, shared)
+    draw_shared(overlaps, shared_figure, simulated=simulated)
+
+    rng = np.random.default_rng(seed)
+    rows = [(one.name, len(hits), np.count_nonzero(hits)) for one in experiments if (hits := split_controls(one, fdr, rng))]
+    table = pd.DataFrame(rows, columns=["experiment", "splits", "splits_with_any_gene"])
+    write_table(table, splits)
+    draw_splits(table, splits_figure, simulated=simulated)
+
+
+def combine(responses: dict[str, Response], fdr: float) -> pd.DataFrame:
+    """Every tested gene of every experiment. `response` is empty for those that are not discoveries."""
+    adjusted = adjust_across_experiments([one.genes["p_adjusted"].to_numpy() for one in responses.values()], fdr)
+    genes = pd.concat(
+        [
+            response.genes.assign(experiment=name, order=order, p_adjusted=p)
+            for order, ((name, response), p) in enumerate(zip(responses.items(), adjusted, strict=True))
+        ],
+        ignore_index=True,
+    )
+    genes.loc[genes["p_adjusted"] > fdr, ["response", "mirna"]] = ""
+    return genes
+
+
+def shared_responses(genes: pd.DataFrame) -> pd.DataFrame:
+    """The overlap of each pair of experiments: of all responding genes, and of those that may be off-target."""
+    catalogue = gene_catalogue([genes["human"]])
+    scopes: dict[str, dict[str, pd.DataFrame]] = {"all": {}, "off-target": {}}
+    for name, rows in genes.groupby("experiment", sort=False):
+        measured = GeneList(rows.rename(columns={"mean_log2": "expression", "log2_fold_change": "change"}), catalogue)
+        scopes["all"][str(name)] = measured.marked((rows["response"] != "").to_numpy())
+        scopes["off-target"][str(name)] = measured.marked(rows["response"].isin([COMMON, UNDETERMINED]).to_numpy())
+    return pd.concat({scope: compare(lists) for scope, lists in scopes.items()}, names=["scope"]).reset_index(level=0)
+
+
+def split_controls(experiment: Experiment, fdr: float, rng: np.random.Generator, most: int = MOST_SPLITS) -> list[int]:
+    """The number of genes reported for each of several splits of the controls into two groups, which should be none.
+
+    Pairs are set aside, since each has one control. An experiment with under four controls gives no split.
+    """
+    controls = np.flatnonzero(~experiment.samples["treated"].to_numpy())
+    size = len(controls)
+    if size < 4:
+        return []
+    # With equal halves, the splits that hold the first sample are all there are, up to the groups' names.
+    distinct = comb(size, size // 2) // (1 if size % 2 else 2)
+    halves = (
+        [list(half) for half in islice(combinations(range(size), size // 2), distinct)]
+        if distinct <= most
+        else [list(rng.permutation(size)[: size // 2]) for _ in range(most)]
+    )
+    values, hits = experiment.values[:, controls], []
+    for half in halves:
+        samples = experiment.samples.iloc[controls].assign(treated=np.isin(np.arange(size), half), pair="")
+        try:
+            response = measure_response(replace(experiment, values=values, samples=samples))
+        except InputError:
+            continue  # the split runs along batches or platforms
+        hits.append(int((response.genes["p_adjusted"] <= fdr).sum()))
+    return hits
+
+
+def _tally(genes: pd.DataFrame) -> pd.DataFrame:
+    responds = genes["response"] != ""
+    marks = {"tested": True, "responding": responds, "down": responds & (genes["log2_fold_change"] < 0)}
+    marks |= {kind: genes["response"] == kind for kind in KINDS}
+    return pd.DataFrame(marks).groupby(genes["experiment"], sort=False).sum().reset_index()

@@ -1,0 +1,15 @@
+# Five transfection experiments and two without transfection. None is among the paper's.
+results: results/offtarget
+mirror: ../shared/data
+offline: true
+skip: [lincs_up, lincs_down, gtex_up, gtex_down, gene_perturbations_up, gene_perturbations_down]
+offtarget:
+  public:
+    samples: tests/configs/offtarget_samples.tsv
+    symbols: ../shared/data/genesets/hgnc_symbol_aliases.tsv.gz
+    orthologs: ../shared/data/genesets/homologene_human_mouse_rat.tsv.gz
+    targets:
+      - ../shared/data/cerna/interactions/targetscan_conserved.tsv.gz
+      - ../shared/data/cerna/interactions/targetscan_families.tsv.gz
+    network: ../shared/data/genesets/string_human_high_confidence_edges.tsv.gz
+    transcription_factors: chea_2015
