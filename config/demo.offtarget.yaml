@@ -16,6 +16,6 @@ offtarget:
     perturbations_up: simulated:offtarget/gene_sets.gmt
     perturbations_down: simulated:offtarget/gene_sets.gmt
     seed_families: simulated:offtarget/gene_sets.gmt
-    symbols: ""
-    orthologs: ""
+    symbols: simulated:offtarget/symbols.tsv
+    orthologs: simulated:offtarget/orthologs.tsv
     mirbase: []

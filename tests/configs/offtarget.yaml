@@ -2,7 +2,6 @@
 results: results/offtarget
 mirror: ../shared/data
 offline: true
-skip: [lincs_up, lincs_down, gtex_up, gtex_down, gene_perturbations_up, gene_perturbations_down]
 offtarget:
   public:
     samples: tests/configs/offtarget_samples.tsv

@@ -15,6 +15,8 @@ rule offtarget_simulate:
         values=f"{OFFTARGET_DEMO}/expression.tsv",
         sheet=f"{OFFTARGET_DEMO}/samples.tsv",
         truth=f"{OFFTARGET_DEMO}/truth.tsv",
+        symbols=f"{OFFTARGET_DEMO}/symbols.tsv",
+        orthologs=f"{OFFTARGET_DEMO}/orthologs.tsv",
         targets=f"{OFFTARGET_DEMO}/targets.tsv",
         sets=f"{OFFTARGET_DEMO}/gene_sets.gmt",
         network=f"{OFFTARGET_DEMO}/network.tsv",

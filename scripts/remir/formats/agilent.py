@@ -47,7 +47,9 @@ def read_agilent(path: Path, signals: Sequence[str]) -> pd.DataFrame:
                 {signal: list(map(float, column)) for signal, column in zip(signals, values, strict=True)}
             )
         except (IndexError, ValueError) as error:
-            raise InputError(f"{path} has no spots, or a spot that is cut short or lacks a signal ({error}).") from error
+            raise InputError(
+                f"{path} has no spots, or a spot that is cut short or lacks a signal ({error})."
+            ) from error
     if last.count(b"\t") < len(names) - 1:
         raise InputError(f"{path} is cut short in its last line. Download or export it again.")
     table["symbol"] = _decode(symbols) if symbol == "GeneName" else ""

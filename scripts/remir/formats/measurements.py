@@ -14,7 +14,7 @@ from remir.formats.archives import archive_member, open_bytes
 from remir.formats.cells import HEAD_ROWS, find_header, find_separator, iterate_rows, simplify
 from remir.formats.checks import match_samples, require_filled, require_no_dates
 from remir.formats.geo import read_series_matrix, read_soft
-from remir.formats.matrix import DESCRIPTIVE_COLUMNS, SUMMARY_ROWS, read_matrix
+from remir.formats.matrix import DESCRIPTIVE_COLUMNS, SUMMARY_ROWS, read_described_matrix
 from remir.formats.numbers import looks_numeric, number_columns
 from remir.formats.tables import read_cells, read_table
 from remir.formats.text import read_text
@@ -45,7 +45,9 @@ class Measurements:
         return Measurements(self.values.iloc[rows], self.symbols[rows], self.is_control[rows], self.taxon)
 
 
-def read_measurements(path: Path, wanted: Sequence[Wanted], sheet: Path, *, partial: bool = False) -> list[Measurements]:
+def read_measurements(
+    path: Path, wanted: Sequence[Wanted], sheet: Path, *, partial: bool = False
+) -> list[Measurements]:
     """Reads a series matrix, SOFT file, Agilent file, count table, or a tar archive of these.
 
     With `partial`, samples that a series matrix lacks are left out, since they may be on the series' other platform.
@@ -127,12 +129,9 @@ def _header(path: Path) -> list[str]:
 
 
 def _from_matrix(path: Path, wanted: Sequence[Wanted], sheet: Path) -> Measurements:
-    matrix = read_matrix(path, allow_repeats=True)
-    symbols = None
-    if column := symbol_column(_header(path)[1:]):
-        table = read_table(path)
-        symbols = table[column][~table.iloc[:, 0].str.fullmatch(SUMMARY_ROWS)]
-    return _plain(_columns(matrix, wanted, path, sheet), symbols)
+    matrix, descriptions = read_described_matrix(path, allow_repeats=True)
+    symbols = symbol_column(descriptions.columns)
+    return _plain(_columns(matrix, wanted, path, sheet), descriptions[symbols] if symbols else None)
 
 
 def _from_sample_table(path: Path, wanted: Wanted) -> Measurements:

@@ -56,7 +56,9 @@ def simulate(recipe: str, trials: int, rng: np.random.Generator) -> tuple[pd.Dat
         vectors.append((pair * np.sign(pair.sum()), arm * np.sign(arm[0]), p[0]))
     (found, false), (error, _) = np.mean(rates, axis=0), np.std(rates, axis=0, ddof=1) / np.sqrt(trials)
     table = {"recipe": recipe, "method": METHODS, "planted_selected": found, "standard_error": error}
-    stacked = {name: np.array(part) for name, part in zip(("pair", "arm", "p"), zip(*vectors, strict=True), strict=True)}
+    stacked = {
+        name: np.array(part) for name, part in zip(("pair", "arm", "p"), zip(*vectors, strict=True), strict=True)
+    }
     return pd.DataFrame(table | {"others_selected": false, "trials": trials}), stacked
 
 

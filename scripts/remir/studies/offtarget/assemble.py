@@ -85,7 +85,9 @@ def _genes_disagree(parts: list[Measurements]) -> bool:
 def _shared_rows(parts: list[Measurements]) -> list[Measurements]:
     """The nth spot of a repeated probe is paired with its nth spot in the other files."""
     names = [part.values.index.to_series().astype(object) for part in parts]
-    keys = [pd.Index(name + "\t" + name.groupby(level=0, sort=False).cumcount().astype(str).to_numpy()) for name in names]
+    keys = [
+        pd.Index(name + "\t" + name.groupby(level=0, sort=False).cumcount().astype(str).to_numpy()) for name in names
+    ]
     shared = reduce(lambda left, right: left.intersection(right, sort=False), keys)
     return [part.take(key.get_indexer(shared)) for part, key in zip(parts, keys, strict=True)]
 

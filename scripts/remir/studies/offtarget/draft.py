@@ -11,7 +11,9 @@ from remir.formats.tables import write_table
 from remir.sources.download import Downloader
 from remir.sources.geo import fetch_series_matrices
 
-_CONTROL = re.compile(r"(?<![a-z])(control|ctrl|mock|neg(ative)?|nc|scr(ambled?)?|untreated|untransfected)(?![a-z])", re.I)
+_CONTROL = re.compile(
+    r"(?<![a-z])(control|ctrl|mock|neg(ative)?|nc|scr(ambled?)?|untreated|untransfected)(?![a-z])", re.I
+)
 _MIRNA = re.compile(r"(?<![a-z])(anti[-_ ]?)?(?:pre[-_ ]?)?(mir|let)[-_ ]?(\d+[a-z]?(?![a-z]))(?:[-_]([35]p))?", re.I)
 _TABLE = re.compile(r"\.(txt|tsv|csv|tab|counts?|xlsx?)(\.gz)?$", re.IGNORECASE)
 COLUMNS = [

@@ -82,7 +82,9 @@ def run(
         reason = "it needs two transfection experiments" if targets else SKIPPED.format("targets")
         write_not_run(reason, targeting)
         save_message(f"Figure 3 was not drawn: {reason}.", figure3, simulated=simulated)
-    tables = [read_result(path, text=["experiment", "experiment_1", "experiment_2"]) for path in (pairs, table10, table12)]
+    tables = [
+        read_result(path, text=["experiment", "experiment_1", "experiment_2"]) for path in (pairs, table10, table12)
+    ]
     save(draw_summary(overview["genes"], significant, *tables), figure2, simulated=simulated)
 
 
@@ -138,7 +140,9 @@ def _write_network(lists: Lists, paths: list[Path] | None, score: int, known: Ge
     for name, genes in lists.items():
         found = network.enrichment(genes)
         rows.append((name, found.genes, found.observed, found.expected, format_p(found.log10_p), found.log10_p))
-    return write_table(pd.DataFrame(rows, columns=["experiment", "genes", "observed", "expected", "p", "log10_p"]), table)
+    return write_table(
+        pd.DataFrame(rows, columns=["experiment", "genes", "observed", "expected", "p", "log10_p"]), table
+    )
 
 
 def _write_dicer(

@@ -28,7 +28,18 @@ from remir.studies.offtarget.response import (
 )
 from remir.studies.offtarget.targets import read_targets, transfected_targets
 
-COLUMNS = ["experiment", "gene", "log2_fold_change", "p", "p_adjusted", "response", "mirna", "mean_log2", "feature", "human"]
+COLUMNS = [
+    "experiment",
+    "gene",
+    "log2_fold_change",
+    "p",
+    "p_adjusted",
+    "response",
+    "mirna",
+    "mean_log2",
+    "feature",
+    "human",
+]
 MOST_SPLITS = 20
 
 
@@ -60,7 +71,9 @@ def run(
         pairs = read_targets(targets, GeneSymbols.load(symbols), names)
         sites = transfected_targets((mirna for one in experiments for mirna in one.samples["mirna"]), pairs, names)
         any_target = set(pairs["human"].unique())
-    responses = {one.name: measure_response(one, sites, fdr) for one in tqdm(experiments, "Tests", delay=5, leave=False)}
+    responses = {
+        one.name: measure_response(one, sites, fdr) for one in tqdm(experiments, "Tests", delay=5, leave=False)
+    }
     genes = combine(responses, fdr)
     found = genes[genes["response"] != ""].sort_values(["order", "p"], kind="stable")
     write_table(found[COLUMNS], findings)
@@ -83,7 +96,9 @@ def run(
     draw_shared(overlaps, shared_figure, simulated=simulated)
 
     rng = np.random.default_rng(seed)
-    rows = [(one.name, len(hits), np.count_nonzero(hits)) for one in experiments if (hits := split_controls(one, fdr, rng))]
+    rows = [
+        (one.name, len(hits), np.count_nonzero(hits)) for one in experiments if (hits := split_controls(one, fdr, rng))
+    ]
     table = pd.DataFrame(rows, columns=["experiment", "splits", "splits_with_any_gene"])
     write_table(table, splits)
     draw_splits(table, splits_figure, simulated=simulated)

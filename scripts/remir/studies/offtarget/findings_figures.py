@@ -33,7 +33,9 @@ def draw_responses(genes: pd.DataFrame, paths: list[Path], *, simulated: bool) -
         axes.set_ylabel("log2 fold change")
     for axes in panels.flat[shown - columns : shown]:
         axes.set_xlabel("Mean log2 expression")
-    marks = [Line2D([], [], marker="o", ls="", color=colour, label=kind or "no response") for kind, colour in COLOURS.items()]
+    marks = [
+        Line2D([], [], marker="o", ls="", color=colour, label=kind or "no response") for kind, colour in COLOURS.items()
+    ]
     title = f"The first {shown} of {len(groups)} experiments" if shown < len(groups) else None
     figure.legend(handles=marks, loc="outside upper center", ncols=5, title=title, handletextpad=0, columnspacing=1)
     save(figure, paths, simulated=simulated)
@@ -45,7 +47,9 @@ def draw_seed_effects(effects: pd.DataFrame, fdr: float, paths: list[Path], *, s
         return save_message(message, paths, simulated=simulated)
     shown = effects.head(2 * MOST_ROWS)
     figure, axes = new_figure(height=1.3 + 0.19 * len(shown))
-    axes.barh(range(len(shown)), shown["median_shift"], color=np.where(shown["p_adjusted"] <= fdr, VERMILION, LIGHT_GREY))
+    axes.barh(
+        range(len(shown)), shown["median_shift"], color=np.where(shown["p_adjusted"] <= fdr, VERMILION, LIGHT_GREY)
+    )
     labels = [
         f"{plain(row['experiment'], 22)}, {plain(row['mirna'], 22)} ({row['targets']:,})"
         for row in shown.to_dict("records")
@@ -68,7 +72,9 @@ def draw_shared(overlaps: pd.DataFrame, paths: list[Path], *, simulated: bool) -
     top = 1.5 * max(pairs["shared"].max(), pairs["expected_matched"].max())
     size.plot([0, top], [0, top], color=LIGHT_GREY, zorder=0)
     size.scatter(pairs["expected_matched"], pairs["shared"], c=colours, s=18)
-    size.set(xscale="symlog", yscale="symlog", xlim=(0, top), ylim=(0, top), title="Each point is a pair of experiments")
+    size.set(
+        xscale="symlog", yscale="symlog", xlim=(0, top), ylim=(0, top), title="Each point is a pair of experiments"
+    )
     size.set(xlabel="Expected at the same expression", ylabel="Off-target genes shared")
     direction.axhline(0.5, color=LIGHT_GREY, zorder=0)
     direction.scatter(pairs["shared"], pairs["same_direction"] / pairs["shared"], c=colours, s=18)

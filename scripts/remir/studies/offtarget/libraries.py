@@ -23,7 +23,10 @@ LIBRARIES = {
     "pathways": Library(
         "table4",
         "Pathways",
-        tuple(f"hsa0{number}$" for number in "3010 5010 5012 0190 5130 5016 4260 4932 4141 5205".split()),
+        tuple(
+            f"hsa0{number}$"
+            for number in ["3010", "5010", "5012", "0190", "5130", "5016", "4260", "4932", "4141", "5205"]
+        ),
     ),
     "compounds_down": Library(
         "table5",

@@ -107,5 +107,8 @@ def _checks(tables: Mapping[str, pd.DataFrame], numbers: dict[str, int]) -> Valu
         yield from [(f"{name}.r", row["r"]), (f"{name}.p", row["p"])]
     if NOT_RUN not in tables["targetscan_check"]:
         yield "targetscan.experiments", np.count_nonzero(tables["targetscan_check"]["enriched_families"])
-    yield "figure3.most_experiments", tables["selected"].query("human != ''").groupby("human")["experiment"].nunique().max()
+    yield (
+        "figure3.most_experiments",
+        tables["selected"].query("human != ''").groupby("human")["experiment"].nunique().max(),
+    )
     yield "table2.least_odds_ratio", tables["table2_pairs"]["odds_ratio_union"].min()

@@ -15,7 +15,9 @@ GEO = "geo:"
 def run(*, samples: Path, experiments: Path | None, sources: list[str], skip: list[str], plan: Path) -> None:
     """`plan` gives each name in the sheet as a GEO file, a source or a path, and leaves out what is skipped."""
     sheet = read_sheet(samples, experiments)
-    skipped = {name for cell in {*sheet["file"], *sheet["platform"]} for name in split_files(cell) if _skips(skip, name)}
+    skipped = {
+        name for cell in {*sheet["file"], *sheet["platform"]} for name in split_files(cell) if _skips(skip, name)
+    }
     lacking = sheet["file"].map(lambda cell: not skipped.isdisjoint(split_files(cell)))
     sheet = sheet[~lacking.groupby(sheet["experiment"]).transform("any")]
     if (sheet["transfection"] == "no").all():

@@ -61,9 +61,7 @@ def measure_response(
         of_all = is_common | ((response == UNDETERMINED) & (of_mean < of_any))
         change = np.select([is_common, of_all], [shared_change, changes.mean(axis=1)], change)
         mirna = np.where(of_all, "", mirna)
-    genes = genes.assign(
-        log2_fold_change=change, p=p, p_adjusted=benjamini_hochberg(p), response=response, mirna=mirna
-    )
+    genes = genes.assign(log2_fold_change=change, p=p, p_adjusted=benjamini_hochberg(p), response=response, mirna=mirna)
     return Response(genes, *(pd.DataFrame(part, columns=model.mirnas) for part in (changes, single, sites)))
 
 

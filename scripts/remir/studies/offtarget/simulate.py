@@ -41,7 +41,9 @@ def simulate_values(
     size = len(world.genes)
     shifts = {pair: rng.normal(0, 0.3, size) for pair in dict.fromkeys(pairs)}
     spread = 0.15 * np.sqrt(8 / rng.chisquare(8, size))
-    logs = (world.level + rng.normal(0, 0.5, size))[:, None] + spread[:, None] * rng.standard_normal((size, len(mirnas)))
+    logs = (world.level + rng.normal(0, 0.5, size))[:, None] + spread[:, None] * rng.standard_normal(
+        (size, len(mirnas))
+    )
     for sample, (mirna, pair) in enumerate(zip(mirnas, pairs, strict=True)):
         logs[:, sample] += shifts[pair] + rng.normal(0, 0.3) + (world.common if mirna else 0)
         if mirna in world.targets:
@@ -51,7 +53,7 @@ def simulate_values(
     return (2**logs + rng.gamma(20, 1, logs.shape)).round(2)
 
 
-def run(*, seed: int, values: Path, sheet: Path, truth: Path, targets: Path, sets: Path, network: Path, bound: Path) -> None:
+def run(*, seed: int, values: Path, sheet: Path, truth: Path, **references: Path) -> None:
     rng = np.random.default_rng(seed)
     world = simulate_world(rng)
     designs = {
@@ -72,8 +74,32 @@ def run(*, seed: int, values: Path, sheet: Path, truth: Path, targets: Path, set
             columns[sample := f"{name}_{number + 1}"] = simulated[:, number]
             rows.append((name, sample, group, values.name, pair, mirna, "yes" if any(mirnas) else "no"))
     write_table(pd.DataFrame(columns), values)
-    write_table(pd.DataFrame(rows, columns=["experiment", "sample", "group", "file", "pair", "mirna", "transfection"]), sheet)
+    write_table(
+        pd.DataFrame(rows, columns=["experiment", "sample", "group", "file", "pair", "mirna", "transfection"]), sheet
+    )
     write_table(pd.DataFrame({"gene": world.genes, "common_log2_change": world.common})[world.common != 0], truth)
+    write_references(world, rng, **references)
+
+
+def write_references(
+    world: World,
+    rng: np.random.Generator,
+    *,
+    symbols: Path,
+    orthologs: Path,
+    targets: Path,
+    sets: Path,
+    network: Path,
+    bound: Path,
+) -> None:
+    """Reference tables for the simulated genes, each of which has a mouse ortholog."""
+    write_table(pd.DataFrame({"Symbol": world.genes, "Approved Symbol": world.genes}), symbols)
+    homologs = [
+        (group, taxon, f"{taxon}{group}", name)
+        for group, gene in enumerate(world.genes)
+        for taxon, name in [(9606, gene), (10090, gene.title())]
+    ]
+    write_table(pd.DataFrame(homologs, columns=["HID", "Taxonomy", "Gene ID", "Gene Symbol"]), orthologs)
     pairs_table = [(mirna, gene) for mirna, places in world.targets.items() for gene in world.genes[places]]
     write_table(pd.DataFrame(pairs_table, columns=["mirna", "gene_symbol"]), targets)
 

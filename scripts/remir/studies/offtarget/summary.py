@@ -135,5 +135,7 @@ def _notes(tables: Tables, not_run: dict[str, str]) -> list[str]:
         if row["splits_with_any_gene"] > 0.2 * row["splits"]
     ]
     if "bound_list" in tables["table12"]:
-        notes.append(f"The paper cites no list of Dicer-bound genes; Table 12 has a {tables['table12']['bound_list'][0]}.")
+        notes.append(
+            f"The paper cites no list of Dicer-bound genes; Table 12 has a {tables['table12']['bound_list'][0]}."
+        )
     return notes + [f"{name}.tsv was not made: {reason}." for name, reason in not_run.items()]
