@@ -38,6 +38,9 @@ class PairFeatures:
             np.log1p(np.maximum(self._mean_over(network.same_product, self.other_diseases), self.other_diseases)),
         )
         yield "MeSH, if little is known", self._mesh_affinity / np.sqrt(1 + self.other_mirnas)
+        yield "twins", self._mean_over(network.same_product, self.links)
+        yield "has twins", np.sign(network.same_product.sum(axis=1))[:, None]
+        yield "targets", np.log1p(network.targets.sum(axis=1))[:, None]
         yield "cluster size", np.log1p(network.same_cluster.sum(axis=1))[:, None]
 
     def for_recovery(self) -> Features:
