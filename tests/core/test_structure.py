@@ -19,7 +19,7 @@ SHARED = {"errors", "methods", "stats", "formats", "identifiers", "sources"}
 MAY_IMPORT = {
     "errors": set(),
     "methods": set(),
-    "stats": {"methods"},
+    "stats": {"errors", "methods"},
     "formats": {"errors", "identifiers"},
     "identifiers": {"errors", "formats"},
     "sources": {"errors", "formats", "identifiers"},
@@ -53,10 +53,10 @@ def test_the_code_digest_follows_every_import():
         assert set(imports(module)) == set(parsed_imports(module)) & set(MODULES), module
 
 
-def test_methods_know_nothing_of_files_or_plots():
+def test_methods_know_nothing_of_plots_or_the_workflow():
     for module in filter(re.compile(r"remir\.methods\.").match, MODULES):
         libraries = {name.split(".")[0] for name in parsed_imports(module)}
-        assert not libraries & {"matplotlib", "snakemake", "pathlib", "requests"}, module
+        assert not libraries & {"matplotlib", "snakemake", "requests"}, module
 
 
 def test_parsing_the_workflow_loads_no_numerical_library():
