@@ -55,11 +55,11 @@ def _from_xml(text: str, path: Path) -> Mesh:
     try:
         for _, record in ElementTree.iterparse(io.StringIO(text)):
             if record.tag == "DescriptorRecord":
-                heading = record.findtext("DescriptorName/String")
-                numbers = [number.text for number in record.iterfind("TreeNumberList/TreeNumber")]
-                terms = [term.text for term in record.iterfind("ConceptList/Concept/TermList/Term/String")]
+                heading = record.findtext("DescriptorName/String", "")
+                numbers = [number.text or "" for number in record.iterfind("TreeNumberList/TreeNumber")]
+                terms = [term.text or "" for term in record.iterfind("ConceptList/Concept/TermList/Term/String")]
                 mesh.headings.update(dict.fromkeys(numbers, heading))
-                mesh.aliases.update(dict.fromkeys([record.findtext("DescriptorUI"), *terms], heading))
+                mesh.aliases.update(dict.fromkeys([record.findtext("DescriptorUI", ""), *terms], heading))
                 record.clear()
     except ElementTree.ParseError as error:
         raise InputError(f"{path} is not well-formed XML: {error}") from error

@@ -36,7 +36,9 @@ class DiseaseNames:
 
     def __init__(self, mesh: Mesh, synonyms: Mapping[str, list[str]]) -> None:
         known = set(mesh.headings.values())
-        named = {name: (heading,) for name, heading in mesh.aliases.items() if heading in known}
+        named: dict[str, tuple[str, ...]] = {
+            name: (heading,) for name, heading in mesh.aliases.items() if heading in known
+        }
         named |= {name: tuple(headings) for name, headings in synonyms.items() if known.issuperset(headings)}
         named |= {heading: (heading,) for heading in sorted(known)}
         self._exact = {fold(name): headings for name, headings in named.items()}

@@ -22,14 +22,14 @@ class PairFeatures:
     def __init__(self, network: Network, reference: np.ndarray) -> None:
         self.network = network
         self.reference = reference
-        self.links = network.links.astype(np.float32)
+        self.links = network.links.astype(float)
         self.other_diseases = _rest_of_row(self.links)
         self.other_mirnas = self._rest_of_column(self.links)
 
     def for_forecast(self) -> Features:
         """Signs that a pair will be studied: attention to the miRNA and the disease, and their affinity."""
         network = self.network
-        yield from self._shared
+        yield from self._for_both()
         recent = self._recent_attention()
         yield "miRNA's recent studies", np.log1p(3 * _rest_of_row(recent))
         yield "disease's recent studies", np.log1p(3 * self._rest_of_column(recent))
@@ -46,10 +46,11 @@ class PairFeatures:
     def for_recovery(self) -> Features:
         """Signs that a pair has been reported already, such as the links of the miRNA's relatives."""
         network = self.network
-        yield from self._shared
+        # First, while no other feature takes up memory.
         fitted = side_regression(network, self.reference)
         yield "kernel regression", fitted
         yield "kernel regression, relative", np.arcsinh(fitted / self._base_rate)
+        yield from self._for_both()
         yield "both degrees", np.log1p(self.other_diseases) * np.log1p(self.other_mirnas)
         yield "shared studies", self._shared_studies()
         kin = (network.same_family + network.same_cluster).sign()
@@ -58,30 +59,26 @@ class PairFeatures:
             yield f"linked {name}", linked
             yield f"unlinked {name}", unlinked
 
-    @cached_property
-    def _shared(self) -> list[tuple[str, np.ndarray]]:
+    def _for_both(self) -> Features:
         network = self.network
-        papers = np.bincount(network.target_papers[:, 0], minlength=network.shape[0])
-        return [
-            ("miRNA's diseases", np.log1p(self.other_diseases)),
-            ("disease's miRNAs", np.log1p(self.other_mirnas)),
-            ("target papers", np.log1p(papers)[:, None]),
-            ("seniority", network.seniority[:, None]),
-            ("MeSH", self._mesh_affinity),
-            ("similar profiles", np.arcsinh(profile_regression(network, self.reference) / self._base_rate)),
-            ("family", self._mean_over(network.same_family, self.links)),
-            ("cluster", self._mean_over(network.same_cluster, self.links)),
-            ("shared targets", self._target_affinity()),
-        ]
+        yield "miRNA's diseases", np.log1p(self.other_diseases)
+        yield "disease's miRNAs", np.log1p(self.other_mirnas)
+        yield "target papers", np.log1p(network.papers_per_mirna)[:, None]
+        yield "seniority", network.seniority[:, None]
+        yield "MeSH", self._mesh_affinity
+        yield "similar profiles", np.arcsinh(profile_regression(network, self.reference) / self._base_rate)
+        yield "family", self._mean_over(network.same_family, self.links)
+        yield "cluster", self._mean_over(network.same_cluster, self.links)
+        yield "shared targets", self._target_affinity()
 
-    @cached_property
+    @property
     def _base_rate(self) -> np.ndarray:
-        return (self.other_mirnas + 1) / np.float32(self.reference.sum())
+        return (self.other_mirnas + 1) / self.reference.sum()
 
     @cached_property
     def _mesh_affinity(self) -> np.ndarray:
         """Links to diseases near this one, relative to what the miRNA's number of links would give by chance."""
-        closeness = self.network.similarity.astype(np.float32) ** 4
+        closeness = self.network.similarity**4
         np.fill_diagonal(closeness, 0)
         popularity = self.links[self.reference].sum(axis=0)
         expected = self.other_diseases * (popularity @ closeness / max(popularity.sum(), 1))
@@ -126,7 +123,7 @@ class PairFeatures:
 
     def _votes(self, relation: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
         """Relatives with and without the link, each weighted by its agreement on the other diseases."""
-        linked, unlinked = np.zeros((2, *self.network.shape), np.float32)
+        linked, unlinked = np.zeros((2, *self.network.shape))
         relation = self._to_others(relation)
         for mirna in np.flatnonzero(np.diff(relation.indptr)):
             relatives = relation.indices[relation.indptr[mirna] : relation.indptr[mirna + 1]]
@@ -139,7 +136,7 @@ class PairFeatures:
 
     def _to_others(self, relation: sparse.csr_array) -> sparse.csr_array:
         """Keep only the ties to reference miRNAs other than oneself."""
-        others = sparse.csr_array((relation - sparse.diags_array(relation.diagonal())) * self.reference, dtype="f4")
+        others = sparse.csr_array((relation - sparse.diags_array(relation.diagonal())) * self.reference)
         others.eliminate_zeros()
         return others
 

@@ -24,17 +24,17 @@ def side_regression(network: Network, reference: np.ndarray) -> np.ndarray:
     The terms that are not linear in the links cannot have one disease taken out exactly, so they are built
     without a whole group of diseases at a time.
     """
-    mirnas, diseases = network.shape
+    diseases = network.shape[1]
     link_weight = 0.03
     links = sparse.csr_array(network.links, dtype=float)
     fixed = link_weight * (links @ links[reference].T).toarray() + _side_kernel(network)[:, reference].toarray() + 1
-    targeted = np.log1p(np.bincount(network.target_papers[:, 0], minlength=mirnas))
+    targeted = np.log1p(network.papers_per_mirna)
     fixed += 0.075 * np.outer(targeted, targeted[reference])
     same_age = 0.3 * np.exp(-3 * (network.seniority[:, None] - network.seniority[reference]) ** 2)
 
     groups = np.empty(diseases, int)
     groups[np.argsort(-network.links[reference].sum(axis=0), kind="stable")] = np.arange(diseases) % DISEASE_GROUPS
-    fitted = np.empty(network.shape, np.float32)
+    fitted = np.empty(network.shape)
     for group in np.unique(groups):
         columns = groups == group
         degree = network.links[:, ~columns].sum(axis=1)
@@ -94,7 +94,7 @@ def _leave_out(
     weights = root @ (sparse.csr_array(known.T, dtype=float) @ root).T
     explained = link_weight * (weights * known).sum(axis=0)
     precision = np.einsum("ij,ij->i", root, root)[:, None]
-    fitted = np.empty(links.shape, np.float32)
+    fitted = np.empty(links.shape)
     fitted[~reference] = (kernel[~reference] @ weights - links[~reference] * explained) / (1 - explained)
     fitted[reference] = known - weights / (precision * (1 - explained) + link_weight * weights**2)
     return fitted

@@ -35,6 +35,8 @@ FORECAST_PRIOR = {
     "disease's recent studies": 0.4,
 }
 FIRM_PENALTY = 10_000.0
+# A random order rewards a miRNA's relatives far more than time does.
+UNDATED_PENALTY = 200_000.0
 # These rank diseases against each other, which every example informs, so they need little help.
 DISEASE_FEATURES = ["disease's miRNAs", "disease's recent studies"]
 RECOVERY_PRIOR = {"miRNA's diseases": 1.0, "disease's miRNAs": 1.0}
@@ -61,10 +63,13 @@ def forecast(network: Network, *, reference: np.ndarray | None = None, seed: int
     """
     reference = np.ones(network.shape[0], bool) if reference is None else reference
     random = np.random.default_rng(seed)
+    dated = is_dated(network.reports[reference[network.reports[:, 0]], 2])
     examples = []
-    for early, later in _histories(network, reference, random):
+    for early, later in _histories(network, reference, dated, random):
         pairs = PairFeatures(early, reference)
-        chosen = _sample(later, _informative(pairs) & ~early.links, random)
+        # A random order moves twin loci together, so it cannot show what a linked twin foretells.
+        settled = early.links if dated else early.links | (network.same_product @ early.links > 0)
+        chosen = _sample(later, _informative(pairs) & ~settled, random)
         examples.append(_Examples.at(chosen, pairs.for_forecast()))
     features = _collect(PairFeatures(network, reference).for_forecast())
     prior = np.array([FORECAST_PRIOR.get(name, 0.0) for name in features])
@@ -72,7 +77,7 @@ def forecast(network: Network, *, reference: np.ndarray | None = None, seed: int
         return _apply(_Model(prior, BASE_LOG_ODDS, 0), features)
     pooled = _Examples(*map(np.concatenate, zip(*examples, strict=True)))
     of_disease = np.isin(list(features), DISEASE_FEATURES)
-    penalties = np.where(of_disease, LOOSE_PENALTY, FIRM_PENALTY)
+    penalties = np.where(of_disease, LOOSE_PENALTY, FIRM_PENALTY if dated else UNDATED_PENALTY)
     null, held = _logistic(pooled, prior * of_disease, penalties), _logistic(pooled, prior, penalties)
     free = _logistic(pooled, prior, LOOSE_PENALTY)
     # A free fit always gains a little. If it gains well over what the prior did, this table is of another kind.
@@ -103,14 +108,13 @@ def is_dated(pmids: np.ndarray) -> bool:
 
 
 def _histories(
-    network: Network, reference: np.ndarray, random: np.random.Generator
+    network: Network, reference: np.ndarray, dated: bool, random: np.random.Generator
 ) -> Iterator[tuple[Network, np.ndarray]]:
     """The network as it stood at earlier times, each with the weight (0 to 1) of what was reported afterwards."""
     reports = network.reports[reference[network.reports[:, 0]]]
     if not len(reports):
         return
     mirna, disease, pmid = reports.T
-    dated = is_dated(pmid)
     if dated:
         time = pmid
         _, study, size = np.unique(pmid, return_inverse=True, return_counts=True)
@@ -169,6 +173,7 @@ class _Model(NamedTuple):
 
 
 def _collect(features: Features) -> dict[str, np.ndarray]:
+    """Single precision halves the memory, and drops the last digits, in which processors differ."""
     return {name: values.astype(np.float32, copy=False) for name, values in features}
 
 

@@ -69,6 +69,10 @@ class Network:
         """miRNAs x miRNAs, the number of genes that both target."""
         return self.targets @ self.targets.T
 
+    @property
+    def papers_per_mirna(self) -> np.ndarray:
+        return np.bincount(self.target_papers[:, 0], minlength=self.shape[0])
+
     def without(self, source: str) -> "Network":
         """The same links with one of `SOURCES` left out."""
         bare = Network.of_reports(np.unique(self.reports * [1, 1, 0], axis=0), *self.shape)

@@ -111,7 +111,7 @@ def score_benchmark(benchmark: Benchmark, seed: int) -> pd.DataFrame:
         for model, score in scores.items()
     ]
     columns = ["model", "pooled_average_precision", "pooled_auc", "candidates", "positives"]
-    return pd.DataFrame([*rows, BEST_PUBLISHED], columns=columns)
+    return pd.DataFrame([*rows, (*BEST_PUBLISHED, np.nan, np.nan, np.nan)], columns=columns)
 
 
 def _trials(data: Dataset, min_mirnas: int | None, seed: int) -> dict[str, list[Trial]]:

@@ -39,8 +39,7 @@ def find(
 def rank_unknown(data: Dataset, scores: np.ndarray) -> pd.DataFrame:
     """`mirna`, `disease`, `score`, `rank` among all unknown pairs, and `rank_in_disease`. Ties go by name."""
     unknown = np.flatnonzero(~data.network.links)
-    # Single precision leaves nothing but noise in further digits.
-    score = scores.ravel()[unknown].round(8)
+    score = scores.ravel()[unknown]
     order = np.argsort(-score, kind="stable")
     rows, columns = np.divmod(unknown[order].astype(np.int32), scores.shape[1])
     table = pd.DataFrame(
@@ -85,7 +84,7 @@ def explain(data: Dataset, pairs: pd.DataFrame) -> pd.DataFrame:
     return pairs.assign(
         known_diseases=links.sum(axis=1)[rows],
         known_mirnas=links.sum(axis=0)[columns],
-        target_papers=np.bincount(network.target_papers[:, 0], minlength=len(links))[rows],
+        target_papers=network.papers_per_mirna[rows],
     ).join(pd.DataFrame(list(map(evidence, rows.tolist(), columns.tolist())), pairs.index, EVIDENCE))
 
 

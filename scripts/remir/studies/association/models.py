@@ -37,7 +37,7 @@ def predictor_scores(trial: Trial, seed: int) -> dict[str, np.ndarray]:
 
 
 def all_scores(trial: Trial, *, rank: int, seed: int) -> dict[str, np.ndarray]:
-    """MiRAI is left out where a disease has no link, since the printed model alone would then have a vector for it."""
+    """MiRAI is left out for diseases with no link, whose column in the recipe is empty."""
     has_links = trial.network.links[:, trial.diseases].any()
     latent = {model: mirai_scores(trial, model, rank) for model in (PRINTED, RECIPE) if has_links}
     return {COUNT: count_scores(trial)} | latent | predictor_scores(trial, seed)

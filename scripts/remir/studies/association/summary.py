@@ -120,9 +120,12 @@ def _published(folder: Path) -> list[Exhibit]:
         "Models beside the count baseline",
         "Twin loci make the same mature miRNA, so the paper's folds let one give away the other's links. Where pairs "
         "are hidden, the predictor adds a recovery model to the forecast; findings.tsv is the forecast alone.",
-        *["controls/protocols"] * 2,
+        "controls/protocols",
+        "controls/protocols",
     )
-    ablation = exhibit("Ablation", "Each model refitted without one source of data.", *["controls/ablation"] * 2)
+    ablation = exhibit(
+        "Ablation", "Each model refitted without one source of data.", "controls/ablation", "controls/ablation"
+    )
     doubtful = "Known links that the recipe ranks past a false positive rate of 0.85."
     new = "Unknown pairs that the recipe ranks before a true positive rate of 0.15."
     return [
@@ -135,11 +138,16 @@ def _published(folder: Path) -> list[Exhibit]:
             ablation,
         ),
         exhibit("Figure 2", "ROC curves of the case study, one for each fold.", "published/figure2"),
-        exhibit("Figure 3", "The paper's worked example of the network projection.", *["published/figure3"] * 2),
+        exhibit(
+            "Figure 3",
+            "The paper's worked example of the network projection.",
+            "published/figure3",
+            "published/figure3",
+        ),
         exhibit("Table 1", "Well-known diseases. Published columns are quoted, not rerun.", table="published/table1"),
         exhibit("Table 2", f"{doubtful} For the case study.", table="published/table2"),
         exhibit("Table 3", f"{new} For the case study.", table="published/table3"),
         exhibit("Table S2", doubtful, table="published/tableS2"),
         exhibit("Table S3", new, table="published/tableS3"),
-        exhibit("Choice of rank", "Mean AUC at ranks from 50 to 500.", *["published/rank_sweep"] * 2),
+        exhibit("Choice of rank", "Mean AUC at ranks from 50 to 500.", "published/rank_sweep", "published/rank_sweep"),
     ]
