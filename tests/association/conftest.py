@@ -1,0 +1,38 @@
+import pytest
+
+from remir.studies.association.dataset import Dataset
+from remir.studies.association.prepare import prepare
+from remir.studies.association.simulate import write_study
+
+
+@pytest.fixture(scope="session")
+def prepared(tmp_path_factory):
+    """Runs the first rule. Gives the dataset, and the folder that holds dataset.pickle and names.tsv."""
+
+    def run(associations, **given):
+        folder = tmp_path_factory.mktemp("prepared")
+        defaults = dict.fromkeys(["later", "benchmark_train", "benchmark_test", "case_study"])
+        options = defaults | {"exact_names": False, "new_diseases": []} | given
+        prepare(associations=associations, dataset=folder / "dataset.pickle", names=folder / "names.tsv", **options)
+        return Dataset.read(folder / "dataset.pickle"), folder
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def simulated(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("simulated")
+    write_study(folder, mirnas=80, diseases=20, studies=400)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def references(simulated):
+    files = {"mesh": "mtrees.bin", "records": "miRNA.dat", "coordinates": "hsa.gff3", "families": "miFam.dat"}
+    files |= {"abstracts": "abstracts.xml"}
+    return {key: simulated / name for key, name in files.items()} | {"targets": [simulated / "targets.tsv"]}
+
+
+@pytest.fixture(scope="session")
+def study(prepared, simulated, references):
+    return prepared(simulated / "associations.tsv", later=simulated / "later.tsv", **references)[0]

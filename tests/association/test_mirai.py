@@ -1,0 +1,83 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy import sparse
+
+from remir.methods import mirai
+from remir.methods.network import Network
+from remir.studies.association.example import LINKS
+
+BOTH = pytest.mark.parametrize("settings", [mirai.PRINTED, mirai.RECIPE], ids=["printed", "recipe"])
+
+
+def cosines(rows, columns):
+    return rows @ columns.T / np.outer(np.linalg.norm(rows, axis=1), np.linalg.norm(columns, axis=1))
+
+
+def whole(network, settings, rows):
+    return np.hstack(list(mirai.matrices(network, settings, rows).values()))
+
+
+def test_projection_gives_the_papers_example():
+    weights = [[9, 3, 0, 0], [2, 6, 2, 2], [0, 3, 6, 3], [0, 3, 3, 6]]
+    links = [[9, 3, 0, 0], [11, 9, 2, 2], [2, 9, 8, 5], [2, 9, 5, 8], [0, 6, 9, 9]]
+    np.testing.assert_allclose(12 * mirai.target_weights(LINKS), weights, atol=1e-12)
+    np.testing.assert_allclose(12 * mirai.projection(sparse.csr_array(LINKS)) @ LINKS, links, atol=1e-12)
+
+
+@given(arrays(bool, st.tuples(st.integers(1, 40), st.integers(1, 8))), st.floats(0, 1))
+def test_projection_equals_the_formula_and_conserves_each_rows_resource(links, share):
+    matrix = links.astype(float)
+    spread = mirai.projection(sparse.csr_array(matrix), share) @ matrix
+    np.testing.assert_allclose(spread, share * matrix @ mirai.target_weights(matrix) + (1 - share) * matrix, atol=1e-12)
+    np.testing.assert_allclose(spread.sum(axis=1), matrix.sum(axis=1), atol=1e-12)
+
+
+def test_the_five_matrices_of_a_small_network():
+    network = replace(
+        Network.of_reports(np.array([[0, 0, 0], [1, 1, 0], [2, 1, 0]]), 3, 2),
+        similarity=np.array([[1, 0.8], [0.8, 1]]),
+        neighbours=np.array([[0, 1, 60_000], [1, 0, 60_000], [1, 2, 100], [2, 1, 100]]),
+        families=np.array([0, -1, -1]),
+        words=sparse.csr_array([[1.0, 2, 1], [1, 0, 1], [1, 0, 0]]),
+    )
+    everyone = np.ones(3, bool)
+    printed = mirai.matrices(network, mirai.PRINTED, everyone)
+    np.testing.assert_allclose(printed["diseases"], [[1, 0.8], [0.8, 1], [0.8, 1]])
+    np.testing.assert_allclose(printed["neighbours"][1], [0.5, 0, 1], atol=1e-5)
+    assert printed["families"].sum(axis=1).tolist() == [1, 0, 0]
+    first = np.array([0, 2 * np.log2(3), np.log2(1.5)])
+    np.testing.assert_allclose(printed["words"], [first / np.linalg.norm(first), [0, 0, 1], [0, 0, 0]])
+
+    recipe = mirai.matrices(network, replace(mirai.RECIPE, disease_projection=0), everyone)
+    assert recipe["diseases"][0].tolist() == [1, 0, 0, 0.5, 0, 0.5, 0, 0]
+    assert recipe["neighbours"][1].tolist() == [0, 0, 0.25]
+    assert recipe["families"].tolist() == [[0, 0.25], [0.25, 0], [0.25, 0]]
+
+
+@BOTH
+def test_scores_equal_those_of_a_dense_svd(study, settings):
+    network = study.network
+    matrix = whole(network, settings, np.ones(network.shape[0], bool))
+    vectors = np.linalg.svd(matrix, full_matrices=False)[2][:15].T
+    expected = cosines(matrix @ vectors, vectors[: network.shape[1]])
+    np.testing.assert_allclose(mirai.score_all(network, settings, 15), expected, atol=1e-8)
+
+
+@BOTH
+def test_held_out_scores_equal_rebuilding_the_matrices_for_each_disease(study, settings):
+    network, ranks = study.network, [5, 20]
+    test = np.arange(network.shape[0]) % 4 == 0
+    diseases = np.flatnonzero(network.links[~test].any(axis=0))
+    scores = mirai.score_held_out(network, settings, test, diseases, ranks)
+    vectors = np.linalg.svd(whole(network, settings, ~test), full_matrices=False)[2].T
+    for place, disease in enumerate(diseases):
+        blind = replace(network, reports=network.reports[network.reports[:, 1] != disease], words=0 * network.words)
+        queries = whole(blind, settings, test)
+        for score, rank in zip(scores, ranks, strict=True):
+            expected = cosines(queries @ vectors[:, :rank], vectors[[disease], :rank])
+            np.testing.assert_allclose(score[:, place], expected[:, 0], atol=1e-7)

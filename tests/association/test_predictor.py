@@ -1,0 +1,102 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sklearn.linear_model import Ridge
+
+from remir.methods.link_kernels import profile_regression
+from remir.methods.link_predictor import forecast, recovery
+from remir.methods.network import SOURCES, Network
+from remir.stats.roc import auc
+from remir.studies.association import models, protocols
+
+
+def undated(links):
+    pairs = np.argwhere(links)
+    return Network.of_reports(np.column_stack([pairs, np.zeros(len(pairs), int)]), *links.shape)
+
+
+def scores_with(trial, reports):
+    return models.all_scores(replace(trial, network=replace(trial.network, reports=reports)), rank=30, seed=1)
+
+
+@settings(max_examples=8)
+@given(st.integers(0, 1000), st.booleans())
+def test_changing_hidden_links_and_their_pubmed_ids_cannot_change_their_scores(study, seed, dated):
+    network = study.network if dated else study.network.without("pubmed")
+    random, reports = np.random.default_rng(seed), network.reports
+    disease = random.choice(protocols.testable_diseases(network, 10))
+    trial = protocols.cross_validation(network, np.array([disease]), seed)[0]
+    visible = reports[~(trial.held_out[reports[:, 0]] & (reports[:, 1] == disease))]
+    # The invented reports cite known studies, a study before all others, one after them, and none.
+    mirnas = random.choice(np.flatnonzero(trial.held_out), 60)
+    pmids = np.concatenate([random.choice(reports[:, 2], 45), np.repeat([1, 10**9, 0], 5)])
+    invented = np.column_stack([mirnas, np.full(60, disease), pmids])
+
+    original = scores_with(trial, reports)
+    assert len(original) == 6
+    for changed in (visible, np.unique(np.vstack([visible, invented]), axis=0)):
+        for model, scores in scores_with(trial, changed).items():
+            np.testing.assert_allclose(scores, original[model], atol=1e-7, err_msg=model)
+
+
+def test_changing_visible_links_does_change_the_scores(study):
+    reports, tested = study.network.reports, protocols.testable_diseases(study.network, 10)
+    trial = protocols.cross_validation(study.network, tested[:1], 1)[0]
+    original = scores_with(trial, reports)
+    changed = scores_with(trial, reports[~(trial.held_out[reports[:, 0]] & (reports[:, 1] == tested[1]))])
+    assert all(np.abs(changed[model] - original[model]).max() > 1e-3 for model in original)
+
+
+def test_profile_regression_equals_a_ridge_refitted_without_the_pair():
+    links = np.random.default_rng(1).random((25, 6)) < 0.3
+    reference = np.arange(25) < 20
+    fitted = profile_regression(undated(links), reference)
+    for mirna, disease in [(0, 0), (7, 3), (19, 5), (22, 1), (24, 4)]:
+        x = np.column_stack([np.delete(links, disease, axis=1), np.full(25, np.sqrt(10))])
+        train = reference & (np.arange(25) != mirna)
+        model = Ridge(alpha=5, fit_intercept=False).fit(x[train], links[train, disease].astype(float))
+        assert fitted[mirna, disease] == pytest.approx(model.predict(x[[mirna]])[0], abs=1e-10)
+
+
+def test_the_predictor_beats_the_count_on_planted_modules(study):
+    trials = protocols.cross_validation(study.network, protocols.testable_diseases(study.network, 10), 1)
+    ours = protocols.measure(trials, (models.predictor_scores(trial, 1)[models.PREDICTOR] for trial in trials))
+    baseline = protocols.measure(trials, map(models.count_scores, trials))
+    assert ours["auc"].mean() > baseline["auc"].mean() + 0.05
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_forecast_learns_a_table_in_which_popularity_means_nothing(seed):
+    random = np.random.default_rng(seed)
+    full = random.random((120, 40)) < np.where(np.arange(120)[:, None] % 4 == np.arange(40) % 4, 0.5, 0.02)
+    seen = full & (random.random(full.shape) > 0.2)
+    assert auc(full[~seen], forecast(undated(seen)).probability[~seen]) > 0.8
+
+
+def test_nothing_is_found_in_random_links():
+    network = undated(np.random.default_rng(1).random((200, 30)) < 0.15)
+    trials = protocols.cross_validation(network, np.arange(30), 1)
+    measured = protocols.measure(trials, (models.predictor_scores(trial, 1)[models.PREDICTOR] for trial in trials))
+    assert measured["auc"].mean() == pytest.approx(0.5, abs=0.04)
+
+
+@given(arrays(bool, st.tuples(st.integers(2, 9), st.integers(2, 5))))
+def test_any_tiny_table_gets_probabilities(links):
+    for part in (forecast, recovery):
+        probability = part(undated(links)).probability
+        assert probability.shape == links.shape
+        assert ((probability >= 0) & (probability <= 1)).all()
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_each_source_reaches_a_model_and_leaves_the_links_alone(study, source):
+    trial = protocols.cross_validation(study.network, np.arange(5), 1)[0]
+    ablated = replace(trial, network=study.network.without(source))
+    model = models.RECIPE if source == "text" else models.PREDICTOR
+    before, after = (models.all_scores(one, rank=30, seed=1)[model] for one in (trial, ablated))
+    assert np.abs(before - after).max() > 1e-4
+    assert (ablated.network.links == study.network.links).all()
