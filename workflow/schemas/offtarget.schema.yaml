@@ -119,7 +119,7 @@ properties:
     type: number
     exclusiveMinimum: 0
     maximum: 0.5
-    default: 0.05
+    default: 0.01
   scrambles:
     description: The number of runs with scrambled labels.
     type: integer

@@ -20,7 +20,7 @@ def welch_p(values: np.ndarray, treated: np.ndarray) -> np.ndarray:
 
 def sam_p(values: np.ndarray, treated: np.ndarray, rng: np.random.Generator, permutations: int = 100) -> np.ndarray:
     """Two-class SAM with unequal variances: P-values against the permuted statistics of all genes, pooled."""
-    labels = np.column_stack([treated, rng.permuted(np.tile(treated, (permutations, 1)), axis=1).T])
+    labels = np.column_stack([treated, relabellings(treated, permutations, rng).T])
     values = values - values.mean(axis=1, keepdims=True)
     size, others = treated.sum(), (~treated).sum()
     # Rows are centred, so the other group's sum is minus this one's.
@@ -32,7 +32,15 @@ def sam_p(values: np.ndarray, treated: np.ndarray, rng: np.random.Generator, per
 
     scores = np.abs(difference) / (error + fudge_factor(difference[:, 0], error[:, 0]))
     null = np.sort(scores[:, 1:], axis=None)
-    return 1 - np.searchsorted(null, scores[:, 0]) / null.size
+    # A permutation that is the true labelling gives ties, which rounding must not decide: each counts as half.
+    below, not_above = (np.searchsorted(null, scores[:, 0] * (1 + margin)) for margin in (-1e-9, 1e-9))
+    return (null.size - (below + not_above) / 2) / null.size
+
+
+def relabellings(treated: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Up to `count` distinct random orders of the labels, as rows."""
+    draws = rng.permuted(np.tile(treated, (10 * count, 1)), axis=1)
+    return np.array(list({row.tobytes(): row for row in draws}.values())[:count])
 
 
 def anova_p(values: np.ndarray, classes: np.ndarray) -> np.ndarray:

@@ -10,6 +10,8 @@ import numpy as np
 from scipy.special import digamma, polygamma, stdtr
 
 GENES_PER_TREND_TERM = 50
+GENES_PER_WINDOW = 1000
+MOST_WINDOWS = 8
 
 
 @dataclass(frozen=True)
@@ -20,18 +22,22 @@ class ModeratedFit:
     """Of the coefficients, for a residual variance of 1."""
     variance: np.ndarray
     """Each gene's posterior residual variance."""
-    freedom: float
+    freedom: np.ndarray
     """Residual plus prior degrees of freedom."""
 
     def p(self, effect: np.ndarray, unit_variance: np.ndarray) -> np.ndarray:
         """Two-sided P-values of genes x contrasts, whose variances would be `unit_variance` at residual variance 1."""
-        return 2 * stdtr(self.freedom, -np.abs(effect) / np.sqrt(unit_variance * self.variance[:, None]))
+        return 2 * stdtr(self.freedom[:, None], -np.abs(effect) / np.sqrt(unit_variance * self.variance[:, None]))
 
 
-def fit_moderated(values: np.ndarray, design: np.ndarray, *, trend: bool = True) -> ModeratedFit:
+def fit_moderated(values: np.ndarray, design: np.ndarray, *, cautious: bool = True) -> ModeratedFit:
     """Fits log values (genes x samples) to a design (samples x terms) that leaves at least one degree of freedom.
 
     The design may be of less than full rank; `estimable` says which coefficients then mean anything.
+
+    With `cautious=False` this is limma's `eBayes(trend=TRUE)`. That gives the prior one weight for all genes, which is
+    too much for well expressed ones: their variances differ by biology, while those of rare genes are all much the
+    same counting noise. So by default the weight is estimated in windows of expression, one standard error low.
     """
     inverse = np.linalg.pinv(design, rcond=1e-10)
     residual_freedom = len(design) - int(np.linalg.matrix_rank(design))
@@ -40,10 +46,9 @@ def fit_moderated(values: np.ndarray, design: np.ndarray, *, trend: bool = True)
     residuals -= values
     variance = np.einsum("ij,ij->i", residuals, residuals) / residual_freedom
 
-    basis = _spline_basis(values.mean(axis=1)) if trend else np.ones((len(values), 1))
-    prior, prior_freedom = _fit_prior(variance, residual_freedom, basis)
+    prior, prior_freedom = _fit_prior(variance, residual_freedom, values.mean(axis=1), cautious)
     weight = residual_freedom / (residual_freedom + prior_freedom)
-    freedom = min(residual_freedom + prior_freedom, residual_freedom * len(values))
+    freedom = np.minimum(residual_freedom + prior_freedom, residual_freedom * len(values))
     return ModeratedFit(coefficients, inverse @ inverse.T, weight * variance + (1 - weight) * prior, freedom)
 
 
@@ -52,26 +57,36 @@ def estimable(design: np.ndarray) -> np.ndarray:
     return np.isclose(np.diag(np.linalg.pinv(design, rcond=1e-10) @ design), 1)
 
 
-def _fit_prior(variance: np.ndarray, freedom: int, basis: np.ndarray) -> tuple[np.ndarray, float]:
-    """Matches the mean and variance of the log variances to those of a scaled F distribution."""
+def _fit_prior(variance: np.ndarray, freedom: int, level: np.ndarray, cautious: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Each gene's prior variance and degrees of freedom: the log variances' moments matched to a scaled F's."""
     floor = 1e-5 * (np.median(variance) or 1)
     logs = np.log(np.maximum(variance, floor)) - digamma(freedom / 2) + np.log(freedom / 2)
+    basis = _spline_basis(level)
     weights, _, rank, _ = np.linalg.lstsq(basis, logs)
     expected = basis @ weights
-    excess = np.square(logs - expected).sum() / (len(logs) - rank) - polygamma(1, freedom / 2)
-    if excess <= 0:
-        return np.exp(expected), np.inf
-    half = _inverse_trigamma(excess)
-    return np.exp(expected + digamma(half) - np.log(half)), 2 * half
+    squares = np.square(logs - expected) * len(logs) / (len(logs) - rank)
+
+    count = np.clip(len(logs) // GENES_PER_WINDOW, 1, MOST_WINDOWS) if cautious else 1
+    windows = np.array_split(np.argsort(level, kind="stable"), count)
+    scatter = np.array([squares[window].mean() for window in windows])
+    error = np.array([squares[window].std() / np.sqrt(len(window)) for window in windows])
+    excess = scatter - polygamma(1, freedom / 2)
+    half = _inverse_trigamma(np.maximum(excess, 1e-9))
+    doubted = _inverse_trigamma(np.maximum(excess, 0) + error) if cautious else half
+
+    def at_each_gene(values: np.ndarray) -> np.ndarray:
+        return np.interp(level, [np.median(level[window]) for window in windows], values)
+
+    return np.exp(expected + at_each_gene(digamma(half) - np.log(half))), 2 / at_each_gene(1 / doubted)
 
 
-def _inverse_trigamma(value: float) -> float:
+def _inverse_trigamma(values: np.ndarray) -> np.ndarray:
     """Newton's method on 1 / trigamma, which is nearly linear (appendix of Smyth 2004)."""
-    root = 0.5 + 1 / value
+    roots = 0.5 + 1 / values
     for _ in range(20):
-        trigamma = polygamma(1, root)
-        root += trigamma * (1 - trigamma / value) / polygamma(2, root)
-    return float(root)
+        trigamma = polygamma(1, roots)
+        roots += trigamma * (1 - trigamma / values) / polygamma(2, roots)
+    return roots
 
 
 def _spline_basis(x: np.ndarray) -> np.ndarray:

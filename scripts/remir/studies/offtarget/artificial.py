@@ -49,7 +49,7 @@ def simulate(recipe: str, trials: int, rng: np.random.Generator) -> tuple[pd.Dat
         tensor = artificial_tensor(recipe, rng)
         decomposition, matrix = hosvd(tensor), tensor.reshape(GENES, -1)
         p = [outlier_p(decomposition, [0]), welch_p(matrix, treated), sam_p(matrix, treated, rng)]
-        selected = np.array([benjamini_hochberg(values) < THRESHOLD for values in p])
+        selected = np.array([benjamini_hochberg(values).round(12) < THRESHOLD for values in p])
         rates.append([selected[:, :COMMON].mean(axis=1), selected[:, COMMON:].mean(axis=1)])
         pair, arm = (factor[:, 0] for factor in decomposition.factors)
         # A singular vector's sign is arbitrary, and must be fixed before trials are averaged.

@@ -39,7 +39,8 @@ def assemble(rows: pd.DataFrame, paths: Mapping[str, Path], sheet: Path) -> tupl
     longest = max(len(part.values) for parts in by_platform.values() for part in parts)
 
     data_files = {file for file, *_ in wanted}
-    joined, platform_of = [], {}
+    joined = []
+    platform_of: dict[str, str] = {}
     for platform, parts in by_platform.items():
         whole = _join(parts)
         if platform in paths and platform not in data_files:

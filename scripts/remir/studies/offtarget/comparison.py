@@ -28,7 +28,7 @@ class GeneList:
         self._change = rows["change"].to_numpy()
         self._size = len(catalogue)
         known = self._codes >= 0
-        expression = rows["expression"][known].groupby(self._codes[known]).max()
+        expression = rows["expression"][known].groupby(self._codes[known]).max().round(9)
         self.ranked = expression.sort_values(ascending=False, kind="stable").index.to_numpy()
         """The measured genes, best expressed first."""
 
@@ -68,14 +68,14 @@ def compare(lists: Mapping[str, pd.DataFrame], pairs: Iterable[tuple[str, str]] 
         a, b = arrays[first], arrays[second]
         both = a["listed"] & b["listed"]
         parts = both, a["listed"] & b["measured"], b["listed"] & a["measured"], a["measured"] & b["measured"]
-        shared, size_a, size_b, universe = map(np.count_nonzero, parts)
+        shared, size_a, size_b, universe = (int(np.count_nonzero(part)) for part in parts)
         counts = shared, size_a, size_b, universe
         matched = float(a["rate"] @ b["rate"])
-        agreeing = np.count_nonzero(a["direction"][both] == b["direction"][both])
+        agreeing = int((a["direction"][both] == b["direction"][both]).sum())
         rows.append(
             (
                 *(first, second, universe, size_a, size_b, shared, size_a * size_b / max(universe, 1)),
-                *(float(odds_ratio(*counts)), log_two_sided(*counts) / np.log(10)),
+                *(float(odds_ratio(*counts)), round(log_two_sided(*counts) / np.log(10), 6) + 0),
                 *(matched, log_poisson_tail(shared, matched) / np.log(10)),
                 *(agreeing, _sign_test(agreeing, shared)),
             )

@@ -63,7 +63,7 @@ def published_exhibits(folder: Path, experiments: list[str], not_run: Collection
         exhibit("Table 1", "The experiments, the gene vectors used and the number of genes selected.", "", "table1"),
         exhibit(
             "Table 2",
-            "Fisher's two-sided test on the genes that both experiments measure: P above the diagonal, odds ratio below.",
+            "Fisher's two-sided test on the genes that both experiments measure: P above the diagonal, odds below.",
             "table2",
             "table2",
             overlaps,

@@ -75,7 +75,9 @@ def run(
         one.name: measure_response(one, sites, fdr) for one in tqdm(experiments, "Tests", delay=5, leave=False)
     }
     genes = combine(responses, fdr)
-    found = genes[genes["response"] != ""].sort_values(["order", "p"], kind="stable")
+    found = genes[genes["response"] != ""]
+    # Rounded, so that genes with equal values keep their order on any machine.
+    found = found.assign(rank=np.log(found["p"].clip(1e-300)).round(6)).sort_values(["order", "rank", "gene"])
     write_table(found[COLUMNS], findings)
     write_table(genes[COLUMNS], all_genes)
     tally = _tally(genes)
@@ -149,7 +151,7 @@ def split_controls(experiment: Experiment, fdr: float, rng: np.random.Generator,
     for half in halves:
         samples = experiment.samples.iloc[controls].assign(treated=np.isin(np.arange(size), half), pair="")
         try:
-            response = measure_response(replace(experiment, values=values, samples=samples))
+            response = measure_response(replace(experiment, values=values, samples=samples), fdr=fdr)
         except InputError:
             continue  # the split runs along batches or platforms
         hits.append(int((response.genes["p_adjusted"] <= fdr).sum()))

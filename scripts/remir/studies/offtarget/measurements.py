@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
 import pandas as pd
 
 from remir.formats.cells import simplify
@@ -106,7 +105,7 @@ def _checks(tables: Mapping[str, pd.DataFrame], numbers: dict[str, int]) -> Valu
         name = f"figure3.{row['correlation'].lower()}"
         yield from [(f"{name}.r", row["r"]), (f"{name}.p", row["p"])]
     if NOT_RUN not in tables["targetscan_check"]:
-        yield "targetscan.experiments", np.count_nonzero(tables["targetscan_check"]["enriched_families"])
+        yield "targetscan.experiments", (tables["targetscan_check"]["enriched_families"] > 0).sum()
     yield (
         "figure3.most_experiments",
         tables["selected"].query("human != ''").groupby("human")["experiment"].nunique().max(),

@@ -48,7 +48,7 @@ def run(
         overview.append(_overview(number, experiment, selection) | {"genes": int(listed["listed"].sum())})
         evidence.append(component_evidence(experiment, selection))
         tested = experiment.features.assign(change=values["change"], p=selection.p, p_adjusted=selection.p_adjusted)
-        rows.append(tested[selection.selected].sort_values("p", kind="stable").assign(experiment=experiment.name))
+        rows.append(tested[selection.selected].assign(experiment=experiment.name))
         if experiment.name in supervised:
             rivals[experiment.name] = {"TD": listed} | _supervised(experiment, selection, genes, overview[-1]["genes"])
         paths = [supplement / f"figureS{number}.{suffix}" for suffix in ("png", "pdf")]

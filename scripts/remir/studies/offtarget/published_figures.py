@@ -80,7 +80,7 @@ def heatmap(axes: Axes, grid: np.ndarray, rows: list[str], columns: list[str], t
     if max(grid.shape) <= 14:
         for (row, column), value in np.ndenumerate(grid):
             if not np.isnan(value):
-                colour = "white" if image.norm(value) < 0.6 else "black"
+                colour = "white" if np.arcsinh(value) < 0.6 * np.arcsinh(top) else "black"
                 label = f"{value:.0f}" if value >= 10 or value == int(value) else f"{value:.1f}"
                 axes.text(column, row, label, ha="center", va="center", color=colour, size=8, in_layout=False)
     else:

@@ -13,6 +13,7 @@ from remir.stats.multiple import benjamini_hochberg
 from remir.studies.offtarget.design import build_model
 from remir.studies.offtarget.experiment import Experiment
 
+FDR = 0.01
 LEAST_TARGETS = 10
 COMMON, SEED_MATCHED, SPECIFIC, UNDETERMINED = KINDS = ("common", "seed-matched", "miRNA-specific", "undetermined")
 
@@ -29,7 +30,7 @@ class Response:
 
 
 def measure_response(
-    experiment: Experiment, targets: Mapping[str, Collection[str]] | None = None, fdr: float = 0.05
+    experiment: Experiment, targets: Mapping[str, Collection[str]] | None = None, fdr: float = FDR
 ) -> Response:
     """Tests every expressed gene. `targets` gives the human genes with a seed match for each transfected miRNA.
 
@@ -72,7 +73,7 @@ def expressed_genes(experiment: Experiment) -> tuple[pd.DataFrame, np.ndarray]:
     smallest_group = int(samples.groupby(["treated", "mirna"]).size().min())
     kept, logs = normalise(experiment.values, experiment.scale, max(smallest_group, 2))
     genes = experiment.features[kept].reset_index(drop=True).assign(mean_log2=logs.mean(axis=1))
-    genes = genes[genes["gene"] != ""].sort_values("mean_log2", ascending=False, kind="stable")
+    genes = genes[genes["gene"] != ""].sort_values("mean_log2", key=lambda level: -level.round(9), kind="stable")
     genes = genes.drop_duplicates("gene").sort_index()
     return genes.reset_index(drop=True), logs[genes.index]
 

@@ -124,18 +124,16 @@ def _notes(tables: Tables, not_run: dict[str, str]) -> list[str]:
         if row["rows_not_in_hgnc"] > row["rows_read"] / 2 and not row["rows_renamed"]:
             notes.append(f"Most features of {name} were not matched to HGNC, so they are compared by their own names.")
     notes += [
-        f"In {row['experiment']}, the sheet names gene vector {row['gene_components']}; the rule gives {row['by_rule']}."
+        f"In {row['experiment']}, gene vector {row['gene_components']} is used; the rule gives {row['by_rule']}."
         for row in tables["table1"].to_dict("records")
         if str(row["by_rule"]) not in str(row["gene_components"]).split("+")
     ]
     notes += [
-        f"In {row['experiment']}, {row['splits_with_any_gene']} of {row['splits']} splits of the controls report genes, "
-        "so the controls differ by more than noise. Pairs or batches, if the sheet gives them, allow for that."
+        f"In {row['experiment']}, {row['splits_with_any_gene']} of {row['splits']} splits of the controls report "
+        "genes, so the controls may differ by more than noise. Pairs or batches in the sheet allow for that."
         for row in tables["control_splits"].to_dict("records")
         if row["splits_with_any_gene"] > 0.2 * row["splits"]
     ]
     if "bound_list" in tables["table12"]:
-        notes.append(
-            f"The paper cites no list of Dicer-bound genes; Table 12 has a {tables['table12']['bound_list'][0]}."
-        )
+        notes.append(f"Table 12's Dicer-bound genes, uncited in the paper, are a {tables['table12']['bound_list'][0]}.")
     return notes + [f"{name}.tsv was not made: {reason}." for name, reason in not_run.items()]
