@@ -20,7 +20,7 @@ class ClusteringError(RuntimeError):
 class Settings:
     components: float = 40  # below 1: the share of the variance to keep
     runs: int = 20
-    wavelet: str | None = "db4"  # None: ICA on the data themselves
+    wavelet: str = "db4"  # or none, for ICA on the data themselves
     depth: int = 3
     similarity: str = "euclidean"  # or correlation, absolute_correlation
     preference: str | float = "median"  # or minimum, or a multiple of the minimum
@@ -45,7 +45,7 @@ class Decomposition:
 
 @dataclass(frozen=True)
 class Clusters:
-    """One exemplar for each cluster: the largest cluster first and, among equals, the one with most variance."""
+    """One exemplar for each cluster: the largest first, by the variance between samples that it explains."""
 
     basis: np.ndarray  # samples x clusters
     sources: np.ndarray  # clusters x features
@@ -68,7 +68,7 @@ def decompose(x: np.ndarray, settings: Settings, *, seed: int) -> Decomposition:
     reduced = whiten(x, settings.components)
     components = len(reduced.signals)
     nodes = {"": reduced.signals}
-    if settings.wavelet is not None:
+    if settings.wavelet != "none":
         nodes |= packet_nodes(reduced.signals, settings.wavelet, settings.depth)
     scores = {path: sparsity(coefficients) for path, coefficients in nodes.items()}
     # A node with few coefficients for each component cannot be whitened reliably.
@@ -116,7 +116,8 @@ def cluster(decomposition: Decomposition, settings: Settings, *, seed: int) -> C
         except ConvergenceWarning as warning:
             raise ClusteringError("affinity propagation did not converge") from warning
     sizes = np.bincount(labels)
-    order = np.lexsort((-np.linalg.norm(vectors[exemplars], axis=1), -sizes))
+    # Counting vectors would leave the order to chance, since each component recurs about once in every run.
+    order = np.argsort(-np.bincount(labels, weights=vectors.var(axis=1)), kind="stable")
     chosen = np.asarray(exemplars)[order]
     sources = np.concatenate(decomposition.unmixing)[chosen] @ decomposition.signals
     return Clusters(vectors[chosen].T, sources, sizes[order])
@@ -130,4 +131,4 @@ def members(sources: np.ndarray, p: float) -> np.ndarray:
 
 def co_module(marked: np.ndarray) -> np.ndarray:
     """The members that the two largest clusters share: the paper's intersection, whenever there are two clusters."""
-    return marked[:2].all(axis=0)
+    return np.logical_and.reduce(marked[:2])

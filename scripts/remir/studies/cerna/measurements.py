@@ -1,0 +1,82 @@
+"""Our value for each number that the paper prints."""
+
+from collections.abc import Iterator
+
+from remir.report.claims import Measurement
+from remir.studies.cerna.cohort import LNCRNA, RNA_TYPES
+from remir.studies.cerna.results import Results
+
+# The samples of TCGA-LIHC that have both assays at GDC are 370 tumours and 50 normals.
+FULL_COHORT = 415
+Value = tuple[str, float | str | None, str]
+
+
+def measure(results: Results) -> Iterator[Measurement]:
+    samples = len(results.cohort.samples)
+    subset = "" if samples >= FULL_COHORT else f"{samples} of the paper's 424 samples"
+    for name, value, reason in (*_cohort(results), *_modules(results), *_network(results), *_survival(results)):
+        yield Measurement(name, value, reason if value is None else subset or reason, comparable=not subset)
+
+
+def _cohort(results: Results) -> Iterator[Value]:
+    yield "samples", len(results.cohort.samples), ""
+    for name in RNA_TYPES:
+        yield f"features_{name.lower()}", int(results.cohort.is_type(name).sum()), ""
+    for row in results.table("published/table1").to_dict("records"):
+        for group in ("tumour", "normal"):
+            yield f"table1_{group}_{row['parameter']}", row[group], ""
+
+
+def _modules(results: Results) -> Iterator[Value]:
+    facts, members = results.decomposition, results.table("published/co_module")["type"]
+    clusters = len(results.table("published/clusters"))
+    yield "components_for_90_percent", facts["components_for_90_percent"], ""
+    rule = "" if clusters == 2 else f"the two leading of {clusters} clusters were intersected"
+    yield "clusters", clusters, rule
+    yield "joint_and_separate_z", facts["joint_and_separate_z"], ""
+    for row in results.table("published/table2").to_dict("records"):
+        for name in results.cohort.blocks:
+            yield f"table2_{'nmf' if row['method'] == 'joint NMF' else 'ica'}_{name.lower()}", row[name], ""
+    for name in RNA_TYPES:
+        yield f"module_{name.lower()}", int((members == name).sum()), rule
+    for method in ("ica", "nmf"):
+        yield (
+            f"table2_{method}_seconds",
+            None,
+            "a time depends on the machine; this run's is in work/decomposition.json",
+        )
+
+
+def _network(results: Results) -> Iterator[Value]:
+    nodes, diseases, terms = (
+        results[f"published/{name}"] for name in ("network_nodes", "lncrna_diseases", "enrichment")
+    )
+    why_not = results.why_not("published/network_nodes")
+    for name in RNA_TYPES:
+        yield f"network_{name.lower()}", None if nodes is None else int((nodes["type"] == name).sum()), why_not
+    linked = None if diseases is None or nodes is None else diseases.query("relevant == True")["lncrna"].nunique()
+    yield "lncrnas_with_disease", linked, why_not or results.why_not("published/lncrna_diseases")
+    for name, term in {
+        "fatty_acid": "fatty acid degradation",
+        "pathways_in_cancer": "pathways in cancer",
+        "p53": "p53 signaling pathway",
+        "liver_cirrhosis": "liver cirrhosis",
+        "liver_carcinoma": "liver carcinoma",
+    }.items():
+        found = None if terms is None else "yes" if terms["term"].str.lower().str.startswith(term).any() else "no"
+        yield f"enriched_{name}", found, results.why_not("published/enrichment")
+
+
+def _survival(results: Results) -> Iterator[Value]:
+    models, nodes = results["published/survival"], results["published/network_nodes"]
+    if models is None:
+        yield "survival_lncrnas", None, results.why_not("published/survival")
+        return
+    alone = models.drop_duplicates("signature", keep=False)
+    if nodes is not None:
+        in_network = alone[alone["rna"].isin(nodes.loc[nodes["type"] == LNCRNA, "name"])]
+        yield "survival_lncrnas", in_network.loc[in_network["log_rank_p"] < 0.05, "rna"].nunique(), ""
+    named = models[~models["signature"].str.contains(" / ")]
+    for row in named.to_dict("records"):
+        yield f"log_rank_{row['signature']}", row["log_rank_p"], ""
+        yield f"hazard_{row['signature']}_{row['rna']}", row["hazard_ratio"], ""
