@@ -11,6 +11,7 @@ from scipy.special import stdtr
 
 from remir.methods.eben_kernel import quirks, state
 from remir.methods.eben_kernel.search import search
+from remir.methods.terms import term_columns
 
 FIRST_SLOTS = 256  # room for this many terms; a fit that needs more starts again with twice as many
 
@@ -33,11 +34,6 @@ class Fit:
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         return self.intercept + term_columns(x, self.i, self.j) @ self.beta
-
-
-def term_columns(x: np.ndarray, i: np.ndarray, j: np.ndarray) -> np.ndarray:
-    """One column for each term: column i of x where i == j, and otherwise the product of the two."""
-    return x[:, i] * np.where(i == j, 1.0, x[:, j])
 
 
 def fit(x: ArrayLike, y: ArrayLike, *, alpha: float, lam: float, pairs: bool = False) -> Fit:

@@ -9,8 +9,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from remir.methods.eben import Fit, Problem, term_columns
-from remir.methods.normal_scores import normal_scores
+from remir.methods.eben import Fit, Problem
+from remir.methods.terms import normal_scores, term_columns
 
 ALPHAS = 1 - 0.05 * np.arange(20)
 LAMBDA_FRACTIONS = 0.001 ** (np.arange(20) / 19)  # of the largest penalty
@@ -65,7 +65,7 @@ def draw_folds(samples: int, rng: np.random.Generator, folds: int = 5) -> np.nda
 
 
 def cross_validate(
-    whole: Problem, folds: np.ndarray, *, alphas: Sequence[float] | np.ndarray = ALPHAS, threads: int = 1
+    whole: Problem, folds: np.ndarray, *, alphas: np.ndarray = ALPHAS, threads: int = 1, progress: bool = True
 ) -> list[Visit]:
     """For each alpha, goes down the penalties until the error is one standard error above its lowest so far."""
     held_out = [folds == label for label in np.unique(folds)]
@@ -87,8 +87,16 @@ def cross_validate(
         return visits
 
     label = f"Cross-validating {'pairs of ' * whole.pairs}{whole.x.shape[1]} columns"
-    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-        paths = tqdm(pool.map(descend, alphas), desc=label, total=len(alphas), unit="alpha", delay=2, leave=False)
+    with ThreadPoolExecutor(threads) as pool:
+        paths = tqdm(
+            pool.map(descend, alphas),
+            desc=label,
+            total=len(alphas),
+            unit="alpha",
+            delay=2,
+            leave=False,
+            disable=not progress,
+        )
         return [visit for path in paths for visit in path]
 
 
@@ -102,12 +110,18 @@ def fit_at(problem: Problem, point: GridPoint, visits: Sequence[Visit] = ()) -> 
 
 
 def four_steps(
-    x: np.ndarray, y: np.ndarray, folds: np.ndarray, *, alphas: Sequence[float] | np.ndarray = ALPHAS, threads: int = 1
+    x: np.ndarray,
+    y: np.ndarray,
+    folds: np.ndarray,
+    *,
+    alphas: np.ndarray = ALPHAS,
+    threads: int = 1,
+    progress: bool = True,
 ) -> FourSteps:
     """The published analysis of x (samples x features), cross-validated at every step with the same fold labels."""
 
     def tune(problem: Problem, _: int) -> Step:
-        visits = cross_validate(problem, folds, alphas=alphas, threads=threads)
+        visits = cross_validate(problem, folds, alphas=alphas, threads=threads, progress=progress)
         best = best_visit(visits)
         return fit_at(problem, GridPoint(best.alpha, best.position), visits)
 

@@ -14,8 +14,9 @@ from numba.extending import get_cython_function_address, intrinsic
 
 # Kernels allocate nothing and only call each other, so they do without reference counts and Python wrappers, which
 # would take most of the compile time.
-OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-kernel = njit(no_cpython_wrapper=True, **OPTIONS)
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+INNER_OPTIONS = OPTIONS | {"no_cpython_wrapper": True}
+kernel = njit(**INNER_OPTIONS)
 
 PLAIN, TRANSPOSED, LOWER = map(ord, "NTL")
 
@@ -60,7 +61,7 @@ def subtract_rows(start: np.ndarray, matrix: np.ndarray, rows: int, weights: np.
     dgemv((PLAIN, len(out), rows, -1.0, matrix, len(out), weights, 1, 1.0, out, 1))
 
 
-@njit(no_cpython_wrapper=True, fastmath={"reassoc", "contract"}, **OPTIONS)
+@njit(fastmath={"reassoc", "contract"}, **INNER_OPTIONS)
 def dot(left: np.ndarray, right: np.ndarray, length: int) -> float:
     total = 0.0
     for k in range(length):

@@ -70,7 +70,7 @@ def change_span(model: Model, pairs: Pairs, screen: Screen, row: int, sign: floa
 
 
 @kernel
-def bound_gains(outside: np.ndarray, product: np.ndarray, inverse_norm: np.ndarray, terms: tuple) -> float:
+def bound_gains(outside: np.ndarray, product: np.ndarray, inverse_norm: np.ndarray, terms: tuple) -> np.float32:
     """Overwrites one row of products with bounds on their gains, and returns the largest.
 
     With m = 2q² / (u + √(u² + 8 l1 q²)), the gain is (m - 1 - log m) / 2 + (m - 1)² l1 / u. A rational function that
@@ -187,7 +187,7 @@ def propose_pairs(model: Model, plan: Round, pairs: Pairs, screen: Screen, thres
                     load_candidate(pairs.features, i * width + j, model.z[row])
                     count += 1
                     if count == BATCH:
-                        threshold, count = score_batch(model, plan, screen, count, threshold), 0
+                        threshold, count = score_batch(model, plan, screen, count, threshold), np.int64(0)
                 elif screen.product[i, j] > left:
                     left = screen.product[i, j]
             screen.row_best[i] = left

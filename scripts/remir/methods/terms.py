@@ -1,4 +1,4 @@
-"""The rank-based inverse normal transform."""
+"""The columns of a model of main effects and pairs."""
 
 import numpy as np
 from scipy.special import ndtri
@@ -11,3 +11,8 @@ def normal_scores(x: np.ndarray) -> np.ndarray:
         _, group, ties = np.unique(column, return_inverse=True, return_counts=True)
         ranks[:, k] = (ties.cumsum() - (ties - 1) / 2)[group]
     return ndtri(ranks / (len(x) + 1))
+
+
+def term_columns(x: np.ndarray, i: np.ndarray, j: np.ndarray) -> np.ndarray:
+    """One column for each term: column i of x where i == j, and otherwise the product of the two."""
+    return x[:, i] * np.where(i == j, 1.0, x[:, j])

@@ -1,0 +1,6 @@
+epistasis:
+  colon:
+    data: paper
+    expression: wen_colon
+    phenotype: stage
+    disease: [colon, colorectal]

@@ -1,0 +1,84 @@
+"""The other columns of a sample sheet, as covariates."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from remir.errors import InputError
+from remir.formats.cells import simplify
+from remir.formats.numbers import looks_numeric, numbers
+from remir.methods.null_models import outside
+from remir.methods.stepwise import LEAST_FREEDOM
+from remir.studies.epistasis.phenotype import is_unknown
+from remir.studies.epistasis.prepare import read_sheet
+from remir.studies.epistasis.records import (
+    Cohort,
+)
+
+# Survival follows from the phenotype, so adjusting for it would hide real effects and could make false ones.
+NEVER_BY_DEFAULT = {"", "sample", "patient", "fold", "time", "event"}
+MOST_CODES = 10  # numbers with no more distinct values than this may be codes, so each gets its own effect
+_CODED = re.compile(r"batch|plate|site|cent(?:re|er)|lane", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Covariates:
+    names: list[str]
+    columns: np.ndarray
+    notes: list[str]
+
+
+def read_covariates(path: Path | None, named: Sequence[str] | None, cohort: Cohort) -> Covariates:
+    """For the cohort's independent samples. If none are `named`, every other usable column of the sheet is one."""
+    y = cohort.y[cohort.independent]
+    if path is None:
+        if named:
+            raise InputError("In the config: `covariates` are columns of a `samples` sheet, but none is given.")
+        return Covariates([], np.empty((len(y), 0)), [])
+    if simplify(cohort.phenotype) in map(simplify, named or []):
+        raise InputError(f"In the config: {cohort.phenotype!r} is the phenotype, so it cannot be a covariate.")
+    sheet = read_sheet(path, cohort.phenotype, *named or [])
+    lines = pd.Series(sheet.index, index=sheet["sample"])[cohort.samples][cohort.independent]
+    sheet = sheet.loc[lines].drop(columns=cohort.phenotype)
+    names = [name for name in sheet if simplify(name) not in NEVER_BY_DEFAULT] if named is None else named
+
+    blocks, notes = {}, []
+    for name in names:
+        block = _encode(sheet[name], path)
+        if problem := _problem(block, y):
+            if named:
+                raise InputError(f"{path}: the covariate {name!r} {problem}. Remove it from `covariates`.")
+            notes.append(f"The column {name!r} is not used as a covariate: it {problem}.")
+        elif block.shape[1]:
+            blocks[name] = block
+    columns = np.column_stack([np.empty((len(y), 0)), *blocks.values()])
+    if columns.shape[1] > min(len(y) / 2, len(y) - LEAST_FREEDOM - 2):
+        raise InputError(
+            f"{path}: the covariates need {columns.shape[1]} coefficients, too many for {len(y)} samples. "
+            "List the columns to adjust for under `covariates`."
+        )
+    return Covariates(list(blocks), columns, notes)
+
+
+def _encode(cells: pd.Series, path: Path) -> np.ndarray:
+    """A number as itself, and labels or codes as indicators. Being unknown has an effect of its own."""
+    unknown = is_unknown(cells)
+    labels = cells.str.casefold().mask(unknown, "")
+    known = cells[~unknown]
+    if known.nunique() > MOST_CODES and looks_numeric(known).mean() > 0.8 and not _CODED.search(str(cells.name)):
+        values = numbers(cells.mask(unknown, ""), path)
+        return np.column_stack([values.fillna(values.mean()), *[unknown] * bool(unknown.any())])
+    return pd.get_dummies(labels, drop_first=True).to_numpy(dtype=float)
+
+
+def _problem(block: np.ndarray, y: np.ndarray) -> str:
+    if block.shape[1] > len(y) / 3:
+        return "has too many different labels"
+    basis = np.linalg.qr(np.column_stack([np.ones(len(y)), block]))[0]
+    if outside(basis, y).var() < 1e-3 * y.var():
+        return "determines the phenotype, so no effect can be told apart from it"
+    return ""

@@ -1,0 +1,100 @@
+"""What the databases say about each feature of the cohort: its targets, and its reports in the disease."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from remir.formats.genesets import read_gmt
+from remir.formats.hmdd import read_hmdd
+from remir.formats.interactions import read_interactions
+from remir.formats.mir2disease import read_mir2disease
+from remir.identifiers.genes import GeneSymbols
+from remir.identifiers.mirna import MirnaNames
+from remir.identifiers.targets import with_current_symbols
+from remir.studies.epistasis.records import (
+    Cohort,
+    References,
+    Targets,
+    restore,
+    store,
+)
+
+REPORT_COLUMNS = ["mirna", "database", "disease", "expression", "pmid"]
+
+
+def run(
+    *,
+    cohort: Path,
+    mirbase: list[Path] | None,
+    hgnc: list[Path] | None,
+    mir2disease: list[Path] | None,
+    hmdd: list[Path] | None,
+    predicted_targets: list[Path] | None,
+    validated_targets: list[Path] | None,
+    disease_genes: Path | None,
+    gene_sets: list[Path] | None,
+    result: Path,
+    disease: list[str] | None,
+) -> None:
+    data: Cohort = restore(cohort)
+    names, symbols = MirnaNames.load(mirbase or []), GeneSymbols.load(hgnc[0] if hgnc else None)
+    validated, predicted = (
+        with_current_symbols(read_interactions(paths or [], names), symbols)
+        for paths in (validated_targets, predicted_targets)
+    )
+    both = pd.concat([validated, predicted])
+    records = [read_mir2disease(path).assign(database="miR2Disease") for path in mir2disease or []]
+    records += [read_hmdd(path).assign(database=_title(path)) for path in hmdd or []]
+
+    def read_sets(path: Path) -> dict[str, list[str]]:
+        library = read_gmt(path)
+        written = sorted(set().union(*library.values()))
+        current = dict(zip(written, symbols.current(written)["symbol"].str.upper(), strict=True))
+        return {term: [current[gene] for gene in genes] for term, genes in library.items()}
+
+    genes = None
+    if disease_genes and disease:
+        library = read_sets(disease_genes)
+        genes = {gene for term in library if _names_disease(disease).search(term) for gene in library[term]}
+    references = References(
+        disease=disease or [],
+        reports=_reports(records, disease, data.features, names) if records and disease else None,
+        targets=_targets(both, data.features, names) if len(both) else None,
+        validated_targets=_targets(validated, data.features, names) if len(validated) else None,
+        disease_genes=genes,
+        gene_sets={_title(path): read_sets(path) for path in gene_sets or []},
+    )
+    store(references, result)
+
+
+def _title(path: Path) -> str:
+    return path.name.partition(".")[0].replace("_", " ")
+
+
+def _names_disease(words: Sequence[str]) -> re.Pattern:
+    """Any of the words at the start of a word, so that "colon" also finds "Colonic Neoplasms"."""
+    return re.compile("|".join(rf"(?<!\w){re.escape(word)}" for word in words), re.IGNORECASE)
+
+
+def _reports(
+    records: list[pd.DataFrame], disease: Sequence[str], features: list[str], names: MirnaNames
+) -> pd.DataFrame:
+    table = pd.concat(records).reindex(columns=REPORT_COLUMNS).fillna("")
+    table = table[table["disease"].isin(list(filter(_names_disease(disease).search, table["disease"].unique())))]
+    # Reports name a miRNA with or without its locus and arm, so both sides are cut down to the stem.
+    measured = pd.DataFrame({"feature": features, "stem": list(map(names.canonical, features))})
+    stems = {name: names.canonical(name) for name in table["mirna"].unique()}
+    return measured.merge(table.assign(stem=table["mirna"].map(stems).astype(str)), on="stem").drop(columns="stem")
+
+
+def _targets(interactions: pd.DataFrame, features: list[str], names: MirnaNames) -> Targets:
+    genes = interactions["gene_symbol"].mask(interactions["gene_symbol"] == "", interactions["gene_id"])
+    # One string for each gene, however many miRNAs target it, keeps the stored sets small.
+    codes, distinct = pd.factorize(genes.str.upper())
+    symbols, rows = distinct.to_numpy(dtype=object), interactions.groupby("mirna").indices
+    targets: Targets = {feature: set() for feature in features}
+    for feature, mirna in names.match(features, rows).itertuples(index=False):
+        targets[feature].update(symbols[codes[rows[mirna]]])
+    return targets
