@@ -1,6 +1,8 @@
 cerna:
   lihc:
     data: paper
+    # ICA runs in single precision, where processors differ in the fifth digit.
+    tolerance: 1.0e-3
     tcga: TCGA-LIHC
     disease_words: [liver, hepat]
     # The six lncRNAs and four triplets that the paper relates to survival.

@@ -233,4 +233,11 @@ rule cerna_summary:
         JOB
 
 
-TARGETS["cerna"] = rules.cerna_summary.output
+TARGETS["cerna"] = [
+    rules.cerna_prepare.output.table1,
+    *rules.cerna_differential.output,
+    *rules.cerna_decomposition.output,
+    *rules.cerna_network.output,
+    *rules.cerna_findings.output,
+    *rules.cerna_summary.output,
+]

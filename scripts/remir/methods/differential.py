@@ -69,7 +69,7 @@ class BlockInference(DefaultInference):
             bracket = bracket_root(slope, near - 0.5, near + 0.5, xmin=low, xmax=high, args=(genes,), maxiter=6)
             root = find_root(slope, bracket.bracket, args=(genes,), tolerances={"xatol": 1e-4})
             alpha[genes] = np.exp(root.x)
-            settled[genes] = root.success & (bracket.f_bracket[0] < 0)
+            settled[genes] = root.success & (bracket.f_bracket[0] < 0) & (start[genes] > low)
         if (rest := ~settled).any():
             alpha[rest], settled[rest] = super().alpha_mle(
                 counts[:, rest], design_matrix, mu[:, rest], alpha_hat[rest], **options

@@ -8,7 +8,7 @@ from tqdm import tqdm
 MAX_ITERATIONS = 200
 TOLERANCE = 1e-4
 # Observations per block: a block's sources stay in the processor's cache between the two products.
-BLOCK = 2048
+BLOCK = 1024
 GAUSSIAN_LOG_COSH = 0.374567207491438
 
 
@@ -68,11 +68,12 @@ def _orthogonalise(matrix: np.ndarray) -> np.ndarray:
 
 def _fixed_point(blocks: list[np.ndarray], unmixing: np.ndarray) -> tuple[np.ndarray, int, bool]:
     observations = sum(len(block) for block in blocks)
+    buffer = np.empty(blocks[0].size, dtype=np.float32)
     for iteration in range(1, MAX_ITERATIONS + 1):
         single = unmixing.astype(np.float32)
         pull, saturation = np.zeros_like(unmixing), np.zeros(len(unmixing))
         for block in blocks:
-            response = single @ block.T
+            response = np.matmul(single, block.T, out=buffer[: block.size].reshape(block.T.shape))
             np.tanh(response, out=response)
             pull += response @ block
             saturation += np.vecdot(response, response)

@@ -87,7 +87,10 @@ def stable_modules(x: np.ndarray, *, components: float = 40, runs: int = 20, fdr
     z *= sign[:, None]
     activity = axes @ consensus.T * sign
     marked = _outliers(z, fdr)
-    kept = np.flatnonzero(marked.sum(axis=1) >= MIN_MEMBERS)
+    # Stabilities near 1 differ by rounding alone, so equals are ranked by the variance that they explain.
+    stability = stability.round(3)
+    ranked = np.lexsort((-activity.var(axis=0), -stability))
+    kept = ranked[marked.sum(axis=1)[ranked] >= MIN_MEMBERS]
     row_of, column_of = np.argsort(rows), np.argsort(columns)
     return Modules(
         stability[kept],

@@ -7,7 +7,6 @@ import numpy as np
 SPONGED_MIRNAS = 6
 TARGETS_PER_TYPE = 2
 MODULE_SHARE = 0.07
-DECOY_SHARE = 0.04
 
 
 @dataclass(frozen=True)
@@ -37,10 +36,12 @@ def simulate_cohort(
     lncrnas: int = 240,
     modules: int = 6,
     hubs: int = 0,
+    idle_targets: float = 0.04,
 ) -> Simulation:
     """Negative binomial counts with uneven depth, abundance and dispersion, and modules that overlap by chance.
 
     The first `hubs` sponged miRNAs and their targets belong to every module, as the paper's intersection supposes.
+    `idle_targets` is the share of genes that are listed as a miRNA's targets but not repressed by it.
     """
     rng = np.random.default_rng(seed)
     kind = np.repeat(["mrna", "mirna", "lncrna"], [mrnas, mirnas, lncrnas])
@@ -69,6 +70,6 @@ def simulate_cohort(
     age, stage = rng.normal(60, 10, samples).round(), rng.integers(1, 5, samples)
     death = rng.exponential(1200 / np.exp(0.8 * activity[:, 1] + 0.02 * (age - 60) + 0.3 * (stage - 2.5)))
     last_seen = rng.uniform(200, 3000, samples)
-    targets = repressed | ((rng.random(repressed.shape) < DECOY_SHARE) & (kind != "mirna"))
+    targets = repressed | (np.array([rng.random(features) < idle_targets for _ in repressed]) & (kind != "mirna"))
     time, event = np.ceil(np.minimum(death, last_seen)), (death <= last_seen).astype(int)
     return Simulation(counts, kind, tumour, loadings != 0, activity, targets, repressed, age, stage, time, event)

@@ -1,0 +1,34 @@
+import pandas as pd
+import pytest
+
+from remir.studies.cerna import prepare
+from remir.studies.cerna.cohort import Cohort, Targets
+from remir.studies.cerna.cohort_simulation import simulate_cohort
+from remir.studies.cerna.simulate import write_cohort
+
+
+class Inputs:
+    """A small simulated cohort's files, to edit and then prepare."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.truth = simulate_cohort(3, tumours=60, normals=6, mrnas=150, mirnas=20, lncrnas=60, modules=3, hubs=3)
+        write_cohort(self.truth, folder, 3)
+
+    def edit(self, name, change):
+        path = self.folder / f"{name}.tsv"
+        change(pd.read_csv(path, sep="\t", dtype=str, na_filter=False)).to_csv(path, sep="\t", index=False)
+
+    def prepare(self, **changes):
+        arguments = {
+            name: self.folder / f"{name}.tsv" for name in ("genes", "mirnas", "samples", "annotation", "table1")
+        }
+        arguments |= {name: self.folder / f"{name}.npz" for name in ("cohort", "targets")}
+        arguments |= {"interactions": [self.folder / "interactions.tsv"], "mirbase": None, "hgnc": None}
+        prepare.run(**arguments | {"min_mean_count": 1, "min_databases": 1, "signatures": {}} | changes)
+        return Cohort.read(arguments["cohort"]), Targets.read(arguments["targets"])
+
+
+@pytest.fixture
+def inputs(tmp_path):
+    return Inputs(tmp_path)
