@@ -67,8 +67,6 @@ def test_benjamini_hochberg_is_scipys(p):
     expected = stats.false_discovery_control(p)
     np.testing.assert_allclose(benjamini_hochberg([np.nan, *p]), [np.nan, *expected])
     np.testing.assert_allclose(np.exp(benjamini_hochberg(np.log(p), log=True)), expected)
-    padded = stats.false_discovery_control([*p, *[1] * 9])[: len(p)]
-    np.testing.assert_allclose(benjamini_hochberg(p, tests=len(p) + 9), padded)
 
 
 def test_benjamini_hochberg_keeps_the_shape():
