@@ -87,8 +87,8 @@ rule association_published:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(800, per_input_mb=30),
-        runtime=minutes(10, per_input_mb=0.5),
+        mem_mb=memory(2500, per_input_mb=15),
+        runtime=minutes(60, per_input_mb=1),
     params:
         call=call("remir.studies.association.published:reproduce"),
         options=settings.options("association", "data", "min_mirnas", "rank", "seed", "simulated"),
@@ -110,8 +110,8 @@ rule association_roc:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(800, per_input_mb=30),
-        runtime=minutes(10, per_input_mb=0.5),
+        mem_mb=memory(2500, per_input_mb=15),
+        runtime=minutes(60, per_input_mb=1),
     params:
         call=call("remir.studies.association.published:draw_roc"),
         options=settings.options("association", "rank", "seed", "simulated"),
@@ -135,8 +135,8 @@ rule association_controls:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(800, per_input_mb=30),
-        runtime=minutes(10, per_input_mb=0.5),
+        mem_mb=memory(2500, per_input_mb=15),
+        runtime=minutes(60, per_input_mb=1),
     params:
         call=call("remir.studies.association.controls:compare"),
         options=settings.options("association", "min_mirnas", "rank", "seed", "simulated"),
@@ -158,8 +158,8 @@ rule association_ablation:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(800, per_input_mb=30),
-        runtime=minutes(10, per_input_mb=0.5),
+        mem_mb=memory(2500, per_input_mb=15),
+        runtime=minutes(60, per_input_mb=1),
     params:
         call=call("remir.studies.association.controls:ablate"),
         options=settings.options("association", "ablation", "min_mirnas", "rank", "seed", "simulated"),
@@ -183,8 +183,8 @@ rule association_findings:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(800, per_input_mb=30),
-        runtime=minutes(10, per_input_mb=0.5),
+        mem_mb=memory(2500, per_input_mb=15),
+        runtime=minutes(60, per_input_mb=1),
     params:
         call=call("remir.studies.association.findings:find"),
         options=settings.options("association", "seed", "simulated"),

@@ -1,6 +1,7 @@
 """Disease names as MeSH headings."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -24,8 +25,8 @@ def read_synonyms(path: Path) -> dict[str, list[str]]:
 
 
 def fold(name: str) -> str:
-    """A name without its letter case and extra spaces."""
-    return " ".join(name.casefold().split())
+    """A name without its letter case, extra spaces and final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 class DiseaseNames:
@@ -56,6 +57,6 @@ class DiseaseNames:
 
 def _words(name: str) -> tuple[str, ...]:
     # + and - at a word's end carry meaning, as in ER+ and ER-.
-    words = re.findall(r"\w+(?:\+|-(?!\w))?", re.sub(r"['’]s\b", "", name.casefold()))
+    words = re.findall(r"\w+(?:\+|-(?!\w))?", re.sub(r"['’]s\b", "", fold(name)))
     singular = (word.removesuffix("s") if len(word) > 4 else word for word in words)
     return tuple(sorted(_SAME_WORD.get(word, word) for word in singular))
