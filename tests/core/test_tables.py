@@ -27,6 +27,7 @@ FORMS = {
     "gzip": gzip.compress(CLEAN.encode()),
     "bom and crlf": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "old mac": CLEAN.replace("\n", "\r").encode(),
+    "decomposed accents": CLEAN.replace("é", "e\u0301").encode(),
     "utf-16": CLEAN.encode("utf-16"),
     "windows-1252": CLEAN.encode("cp1252"),
     "semicolons and decimal commas": CLEAN.replace("\t", ";").replace(".", ",").encode(),

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import unicodedata
 import zipfile
 import zlib
 from pathlib import Path
@@ -29,7 +30,8 @@ def read_text(path: Path) -> str:
     text = UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as UTF-8 text or as an .xlsx workbook.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # macOS can write "ö" as two characters, which would make it another name.
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _unpack(path: Path) -> bytes:

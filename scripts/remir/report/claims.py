@@ -99,6 +99,8 @@ def _judge(
     claim: dict[Any, str], candidates: list[tuple[dict[str, Any], dict[str, Measurement]]], why_absent: str
 ) -> dict[str, str]:
     found = [(analysis, values[claim["id"]]) for analysis, values in candidates if claim["id"] in values]
+    if not found and candidates and candidates[0][0]["data"] in {"own", "simulated"} and claim["needs"] == "data":
+        return {"verdict": NOT_COMPARABLE, "reason": OBSTACLES[candidates[0][0]["data"]]}
     if not found:
         return {"verdict": NOT_RUN, "reason": why_absent}
     analysis, measurement = found[0]
