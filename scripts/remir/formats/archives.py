@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from remir.errors import InputError, examples
 
-_TABLE = re.compile(r"\.(txt|tsv|csv|tab|counts?|sf|results|xlsx?)(\.gz)?$", re.IGNORECASE)
+TABLE_NAME = re.compile(r"\.(txt|tsv|csv|tab|counts?|sf|results|xlsx?)(\.gz)?$", re.IGNORECASE)
 
 
 @contextmanager
@@ -48,7 +48,7 @@ def archive_member(path: Path, accession: str) -> Iterator[Path]:
 
 
 def _choose(names: list[str], accession: str, everything: list[str], path: Path) -> str:
-    tables = [name for name in names if _TABLE.search(name)]
+    tables = [name for name in names if TABLE_NAME.search(name)]
     if len(tables) == 1:
         return tables[0]
     if not names:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import chdtrc, erfc
 
 from remir.methods.hosvd import Hosvd
 
@@ -54,4 +54,6 @@ def outlier_p(decomposition: Hosvd, components: Sequence[int]) -> np.ndarray:
     """For each row, the chi-squared upper tail of its summed squared z-scores on the given gene vectors."""
     vectors = decomposition.row_vectors(list(components))
     scores = (vectors - vectors.mean(axis=0)) / vectors.std(axis=0, ddof=1)
-    return chdtrc(len(components), np.square(scores).sum(axis=1))
+    squares = np.square(scores).sum(axis=1)
+    # The same tail for one degree of freedom, several times as fast.
+    return erfc(np.sqrt(squares / 2)) if len(components) == 1 else chdtrc(len(components), squares)

@@ -50,10 +50,8 @@ def remove_trend(logs: np.ndarray) -> np.ndarray:
     windows = np.array_split(np.argsort(level, kind="stable"), np.clip(len(logs) // GENES_PER_WINDOW, 1, 30))
     centres = [np.median(level[window]) for window in windows]
     shifts = np.array([np.median(logs[window] - level[window, None], axis=0) for window in windows])
-    corrected = logs.copy()
-    for sample, shift in enumerate(shifts.T):
-        corrected[:, sample] -= np.interp(level, centres, shift)
-    return corrected
+    place = np.interp(level, centres, np.arange(len(centres)))
+    return logs - np.maximum(1 - np.abs(place[:, None] - np.arange(len(centres))), 0) @ shifts
 
 
 def _detection_limit(values: np.ndarray) -> float:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from remir.errors import InputError, examples
 from remir.formats.measurements import Measurements, Wanted, read_measurements
@@ -34,7 +33,7 @@ def assemble(rows: pd.DataFrame, paths: Mapping[str, Path], sheet: Path) -> tupl
             wanted[file, platform, len(files) > 1].append(sample)
 
     by_platform: dict[str, list[Measurements]] = defaultdict(list)
-    for (file, platform, partial), samples in tqdm(wanted.items(), "Reading", unit="file", delay=5, leave=False):
+    for (file, platform, partial), samples in wanted.items():
         by_platform[platform] += read_measurements(paths[file], samples, sheet, partial=partial)
     longest = max(len(part.values) for parts in by_platform.values() for part in parts)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from remir.formats.agilent import GREEN, RED
+from remir.formats.archives import TABLE_NAME
 from remir.formats.geo import SeriesMatrix, read_series_matrix
 from remir.formats.tables import write_table
 from remir.sources.download import Downloader
@@ -15,7 +16,6 @@ _CONTROL = re.compile(
     r"(?<![a-z])(control|ctrl|mock|neg(ative)?|nc|scr(ambled?)?|untreated|untransfected)(?![a-z])", re.I
 )
 _MIRNA = re.compile(r"(?<![a-z])(anti[-_ ]?)?(?:pre[-_ ]?)?(mir|let)[-_ ]?(\d+[a-z]?(?![a-z]))(?:[-_]([35]p))?", re.I)
-_TABLE = re.compile(r"\.(txt|tsv|csv|tab|counts?|xlsx?)(\.gz)?$", re.IGNORECASE)
 COLUMNS = [
     *("experiment", "sample", "group", "file", "column", "accession", "pair", "mirna", "platform", "organism"),
     *("title", "characteristics"),
@@ -39,7 +39,7 @@ def draft_sheet(series: str, matrices: list[Path]) -> pd.DataFrame:
 
 def _rows(accession: str, sample: pd.Series, matrix: SeriesMatrix, matrix_name: str) -> list[dict[str, str]]:
     urls = "; ".join(sample.filter(like="supplementary_file")).split("; ")
-    tables = [f"geo:{url.rpartition('/')[2]}" for url in urls if _TABLE.search(url)]
+    tables = [f"geo:{url.rpartition('/')[2]}" for url in urls if TABLE_NAME.search(url)]
     channels = {"cy3": GREEN, "cy5": RED}
     dyes = [sample.get(f"label_ch{number}", "").lower() for number in (1, 2)]
     if tables and set(dyes) == set(channels):
@@ -51,7 +51,7 @@ def _rows(accession: str, sample: pd.Series, matrix: SeriesMatrix, matrix_name: 
     if not matrix.values.empty:
         place = {"file": f"geo:{matrix_name}", "platform": f"geo:{sample['platform_id']}"}
     else:
-        whole = [f"geo:{name}" for name in matrix.supplements if _TABLE.search(name)]
+        whole = [f"geo:{name}" for name in matrix.supplements if TABLE_NAME.search(name)]
         place = {"file": next(iter(tables or whole), ""), "column": "" if tables else sample["title"]}
     return [place | _describe(sample, 1, [sample["title"]])]
 

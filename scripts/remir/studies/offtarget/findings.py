@@ -15,14 +15,18 @@ from remir.identifiers.genes import GeneSymbols
 from remir.identifiers.mirna import MirnaNames
 from remir.stats.multiple import benjamini_hochberg
 from remir.studies.offtarget.comparison import GeneList, compare, gene_catalogue
+from remir.studies.offtarget.design import build_model
 from remir.studies.offtarget.experiment import Experiment, load_experiments
 from remir.studies.offtarget.findings_figures import draw_responses, draw_seed_effects, draw_shared, draw_splits
 from remir.studies.offtarget.response import (
     COMMON,
     KINDS,
+    LEAST_GENES,
     UNDETERMINED,
     Response,
     adjust_across_experiments,
+    expressed_genes,
+    fit_response,
     measure_response,
     seed_effects,
 )
@@ -147,14 +151,16 @@ def split_controls(experiment: Experiment, fdr: float, rng: np.random.Generator,
         if distinct <= most
         else [list(rng.permutation(size)[: size // 2]) for _ in range(most)]
     )
-    values, hits = experiment.values[:, controls], []
-    for half in halves:
-        samples = experiment.samples.iloc[controls].assign(treated=np.isin(np.arange(size), half), pair="")
+    samples = experiment.samples.iloc[controls].assign(treated=np.arange(size) < size // 2, pair="")
+    # Normalisation depends on the sizes of the groups but not on their members, so it serves every split.
+    genes, logs = expressed_genes(replace(experiment, values=experiment.values[:, controls], samples=samples))
+    hits = []
+    for half in halves if len(genes) >= LEAST_GENES else []:
         try:
-            response = measure_response(replace(experiment, values=values, samples=samples), fdr=fdr)
+            model = build_model(samples.assign(treated=np.isin(np.arange(size), half)))
         except InputError:
             continue  # the split runs along batches or platforms
-        hits.append(int((response.genes["p_adjusted"] <= fdr).sum()))
+        hits.append(int((fit_response(genes, logs, model).genes["p_adjusted"] <= fdr).sum()))
     return hits
 
 

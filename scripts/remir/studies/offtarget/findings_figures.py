@@ -23,7 +23,9 @@ def draw_responses(genes: pd.DataFrame, paths: list[Path], *, simulated: bool) -
     figure, panels = new_figure(rows, columns, width=max(3.2 * columns, 7), height=2.6 * rows + 0.9, squeeze=False)
     for axes, (name, table) in zip(panels.flat, groups[:shown], strict=False):
         for kind, colour in COLOURS.items():
-            part = table[table["response"] == kind]
+            # Points that would cover one another are drawn once.
+            part = table.loc[table["response"] == kind, ["mean_log2", "log2_fold_change"]]
+            part = part[~(part * (15, 50)).round().duplicated()]
             axes.plot(part["mean_log2"], part["log2_fold_change"], ".", ms=2.5, color=colour, rasterized=True)
         axes.axhline(0, color=GREY, linewidth=0.6)
         axes.set_title(f"{plain(name, 22)}: {(table['response'] != '').sum():,} of {len(table):,}")

@@ -32,12 +32,12 @@ def name_features(
     organism = organism or _infer_organism(data.taxon, features, lookup, orthologs)
     if organism == "human":
         current = symbols.current(lookup).set_index("name")
-        genes = names.map(current["symbol"]).fillna(names)
+        genes = names.map(current["symbol"]).astype(object).fillna(names).astype(str)
         human = genes.str.upper()
     else:
         as_human = _to_human(lookup, organism, orthologs)
         current = symbols.current(as_human[as_human != ""]).set_axis(as_human.index[as_human != ""])
-        genes, human = names, names.map(current["symbol"]).fillna("").str.upper()
+        genes, human = names, names.map(current["symbol"]).astype(object).fillna("").astype(str).str.upper()
     outcomes = names.map(current["outcome"])
     counts = {
         "organism": organism,

@@ -17,7 +17,7 @@ from remir.studies.offtarget.assemble import assemble
 from remir.studies.offtarget.design import arrange, build_model
 from remir.studies.offtarget.experiment import Experiment, save_experiments
 from remir.studies.offtarget.naming import name_features
-from remir.studies.offtarget.response import expressed_genes
+from remir.studies.offtarget.response import LEAST_GENES, expressed_genes
 from remir.studies.offtarget.selection import select
 from remir.studies.offtarget.sheet import PER_EXPERIMENT, read_sheet, split_files
 
@@ -108,7 +108,7 @@ def _read_experiment(
     experiment = Experiment(rows["experiment"].iloc[0], values, scale, features, samples, layout, settings)
     build_model(samples)
     tested = len(expressed_genes(experiment)[0])
-    require_at_least(tested, LEAST_FEATURES // 2, "genes that are expressed and vary", source)
+    require_at_least(tested, LEAST_GENES, "genes that are expressed and vary", source)
     if any("component" in setting for setting in settings):
         select(experiment)
     record = {

@@ -10,10 +10,11 @@ from scipy.special import log_ndtr
 from remir.methods.normalisation import normalise
 from remir.stats.moderated import ModeratedFit, fit_moderated
 from remir.stats.multiple import benjamini_hochberg
-from remir.studies.offtarget.design import build_model
+from remir.studies.offtarget.design import Model, build_model
 from remir.studies.offtarget.experiment import Experiment
 
 FDR = 0.01
+LEAST_GENES = 25
 LEAST_TARGETS = 10
 COMMON, SEED_MATCHED, SPECIFIC, UNDETERMINED = KINDS = ("common", "seed-matched", "miRNA-specific", "undetermined")
 
@@ -32,13 +33,22 @@ class Response:
 def measure_response(
     experiment: Experiment, targets: Mapping[str, Collection[str]] | None = None, fdr: float = FDR
 ) -> Response:
-    """Tests every expressed gene. `targets` gives the human genes with a seed match for each transfected miRNA.
+    """Tests every expressed gene. `targets` gives the human genes with a seed match for each transfected miRNA."""
+    return fit_response(*expressed_genes(experiment), build_model(experiment.samples), targets, fdr)
+
+
+def fit_response(
+    genes: pd.DataFrame,
+    logs: np.ndarray,
+    model: Model,
+    targets: Mapping[str, Collection[str]] | None = None,
+    fdr: float = FDR,
+) -> Response:
+    """The tests of `measure_response`, for the genes and values of `expressed_genes`.
 
     With several miRNAs, a gene's P-value is for "none of them changes it". It joins, by Bonferroni, the test of their
     mean effect with Simes' combination of their single effects.
     """
-    model = build_model(experiment.samples)
-    genes, logs = expressed_genes(experiment)
     count = len(model.mirnas)
     sites = np.column_stack([genes["human"].isin((targets or {}).get(mirna, ())) for mirna in model.mirnas])
     fit = fit_moderated(logs, model.design)

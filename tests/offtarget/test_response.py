@@ -1,0 +1,180 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+from remir.identifiers.mirna import MirnaNames
+from remir.studies.offtarget.comparison import GeneList, compare
+from remir.studies.offtarget.controls import run_controls, scramble, summarise
+from remir.studies.offtarget.findings import combine, shared_responses, split_controls
+from remir.studies.offtarget.response import FDR, measure_response, seed_effects
+from remir.studies.offtarget.simulate import MIRNAS, simulate_values, simulate_world
+from remir.studies.offtarget.targets import correlate_targeting, transfected_targets
+from tests.offtarget.builders import experiment
+
+
+def transfect(world, mirnas, rng, pairs=None, name="test", counts=True):
+    pairs = pairs or [""] * len(mirnas)
+    values = simulate_values(world, mirnas, pairs, rng, counts=counts)
+    return experiment(values, [bool(m) for m in mirnas], genes=world.genes, pair=pairs, mirna=mirnas, name=name)
+
+
+def test_common_response_is_told_from_seed_targets_even_unlisted_ones():
+    rng = np.random.default_rng(1)
+    world = simulate_world(rng)
+    targets = {mirna: set(world.genes[world.targets[mirna]]) for mirna in MIRNAS[:4]}
+    unlisted = targets.pop(MIRNAS[3])
+    response = measure_response(transfect(world, ["", *MIRNAS[:4]] * 3, rng, list("aaaaabbbbbccccc")), targets)
+    found = response.genes[response.genes["p_adjusted"] <= FDR].set_index("gene")
+    kinds = {kind: set(rows.index) for kind, rows in found.groupby("response")}
+    common, seeded = set(world.genes[world.common != 0]), set().union(*targets.values())
+
+    assert len(kinds["common"] & common) >= 0.9 * len(common)
+    assert len(kinds["common"] - common) <= 2
+    assert len(kinds["seed-matched"] & seeded) >= 0.7 * len(seeded)
+    assert len(kinds["miRNA-specific"] & unlisted) >= 0.7 * len(unlisted)
+    assert len(set(found.index) - common - seeded - unlisted) <= 0.03 * len(found)
+    truth = pd.Series(world.common, world.genes)[sorted(kinds["common"] - unlisted)]
+    assert np.median(np.abs(found["log2_fold_change"][truth.index] - truth)) < 0.15
+
+    effects = seed_effects(response, seeded | unlisted)
+    assert list(effects["mirna"]) == MIRNAS[:3]
+    assert (effects["log10_p"] < -20).all()
+
+
+def test_pairing_recovers_genes_that_differences_between_pairs_hide():
+    rng = np.random.default_rng(2)
+    world = simulate_world(rng)
+    paired = transfect(world, ["", "any"] * 4, rng, list("aabbccdd"), counts=False)
+    paired = replace(paired, values=paired.values * rng.lognormal(0, 1, (3000, 4)).repeat(2, axis=1))
+    unpaired = replace(paired, samples=paired.samples.assign(pair=""))
+    hits = [(measure_response(one).genes["p_adjusted"] <= FDR).sum() for one in (paired, unpaired)]
+    assert hits[0] >= 45
+    assert hits[1] <= 5
+
+
+@settings(max_examples=10)
+@given(st.permutations(range(6)))
+def test_order_of_samples_does_not_matter_and_swapped_groups_turn_the_sign(order):
+    rng = np.random.default_rng(3)
+    first = transfect(simulate_world(rng, 300), [""] * 3 + ["any"] * 3, rng)
+    second = experiment(first.values[:, order], np.array(order) < 3)
+    one, other = measure_response(first).genes, measure_response(second).genes
+    assert other["p"].to_numpy() == pytest.approx(one["p"].to_numpy())
+    assert other["log2_fold_change"].to_numpy() == pytest.approx(-one["log2_fold_change"].to_numpy())
+
+
+def null_experiment(kind, rng):
+    world, size = simulate_world(rng, 3000), 2 if kind == "two against two" else 3
+    if kind in {"shallow counts", "unequal depth", "TPM", "log TPM"}:
+        world = replace(world, level=rng.normal(4, 3.5, 3000))
+    pairs = list("abc") * 2 if kind == "paired counts" else [""] * 2 * size
+    values = simulate_values(world, [""] * 2 * size, pairs, rng, counts=kind != "intensities")
+    if kind == "unequal depth":
+        values[:, :size] = rng.binomial(values[:, :size].astype(int), 0.1)
+    if "TPM" in kind:
+        values = values / rng.lognormal(0, 0.7, (3000, 1))
+        values *= 1e5 / values.sum(axis=0)
+    mirnas = ["", "", "", "a", "a", "b"] if kind == "two miRNAs" else ""
+    values = np.log2(values + 1) if kind == "log TPM" else values
+    return experiment(values, np.arange(2 * size) >= size, pair=pairs, mirna=mirnas)
+
+
+NULLS = ["counts", "two against two", "paired counts", "shallow counts", "unequal depth", "two miRNAs"]
+NULLS += ["intensities", "TPM", "log TPM"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", NULLS)
+def test_at_most_a_tenth_of_null_runs_report_any_gene(kind):
+    rng = np.random.default_rng(2718)
+    runs = sum(measure_response(null_experiment(kind, rng)).genes["p_adjusted"].min() <= FDR for _ in range(100))
+    print(f"{kind}: {runs} of 100")
+    assert runs <= 10
+
+
+def test_a_screen_of_empty_experiments_is_held_to_one_error_rate():
+    rng = np.random.default_rng(4)
+    response = measure_response(null_experiment("counts", rng))
+
+    def with_best(p):
+        return replace(response, genes=response.genes.assign(p_adjusted=[p] + [1] * (len(response.genes) - 1)))
+
+    alone = combine({"lucky": with_best(0.005)}, FDR)
+    screened = combine({"lucky": with_best(0.005)} | {f"empty{n}": with_best(1) for n in range(9)}, FDR)
+    assert [(genes["response"] != "").sum() for genes in (alone, screened)] == [1, 0]
+
+
+def test_splits_of_controls_are_distinct_and_notice_a_hidden_batch():
+    rng = np.random.default_rng(5)
+    clean = transfect(simulate_world(rng), [""] * 4 + ["any"] * 2, rng)
+    assert split_controls(clean, FDR, rng) == [0, 0, 0]
+    clean.values[:100, :2] *= 20
+    assert [hits > 50 for hits in split_controls(clean, FDR, rng)] == [True, False, False]
+
+
+def test_a_true_shared_response_passes_the_matched_null_where_the_papers_lists_do_not():
+    rng = np.random.default_rng(6)
+    world = simulate_world(rng, 6000)
+    three = [transfect(world, ["", mirna] * 4, rng, list("aabbccdd"), name=mirna) for mirna in MIRNAS[:3]]
+    shared = shared_responses(combine({one.name: measure_response(one) for one in three}, FDR))
+    assert (shared["log10_p_matched"] < -20).all()
+    assert (shared["same_direction"] > 0.9 * shared["shared"]).all()
+
+    empty = replace(world, common=0 * world.common, targets={})
+    three = [transfect(empty, ["", "any"] * 4, rng, list("aabbccdd"), name=name) for name in "xyz"]
+    totals = summarise(run_controls(three, 2, rng)[0]).set_index("comparison")
+    assert totals["shared"]["true labels"] > 5 * totals["expected"]["true labels"]
+    assert totals["pairs_above_matched"]["true labels"] == 0
+
+
+def test_overlap_is_fishers_test_on_the_genes_that_both_measure():
+    catalogue = pd.Index([f"G{number}" for number in range(300)])
+
+    def listed(genes, chosen):
+        rows = pd.DataFrame({"human": catalogue[genes], "expression": -np.array(genes), "change": 1})
+        return GeneList(rows, catalogue).marked(np.isin(genes, chosen))
+
+    lists = {"a": listed(range(200), [0, *range(100, 110)]), "b": listed(range(100, 300), [*range(104, 124), 299])}
+    row = compare(lists).iloc[0]
+    odds, p = stats.fisher_exact([[6, 4], [14, 76]])
+    assert (row["universe"], row["genes_1"], row["genes_2"], row["shared"], row["same_direction"]) == (
+        100,
+        10,
+        20,
+        6,
+        6,
+    )
+    assert (row["odds_ratio"], 10 ** row["log10_p"]) == pytest.approx((odds, p), rel=1e-5)
+    assert row["expected_matched"] == pytest.approx(50 * (10 / 50) * (20 / 50))
+
+
+@given(st.integers(2, 8), st.integers(0, 1000))
+def test_scrambling_balances_the_arms_and_keeps_the_pairs(pairs, seed):
+    treated = [False, True] * pairs
+    for pair in ("", [str(number // 2) for number in range(2 * pairs)]):
+        layout = experiment(np.zeros((1, 2 * pairs)), treated, pair=pair).layout
+        mixed = scramble(layout, np.random.default_rng(seed))
+        if pair:
+            assert (np.sort(mixed.columns) == layout.columns).all()
+            assert (mixed.columns[:, 0] % 2).sum() == pairs // 2
+        else:
+            assert abs(np.corrcoef(mixed.treated, treated)[0, 1]) < 0.5
+
+
+def test_inhibitors_have_no_seed_targets_and_mouse_mimics_have_the_human_ones():
+    table = pd.DataFrame({"mirna": ["hsa-miR-107", "hsa-miR-1-3p"], "human": ["A", "B"]})
+    found = transfected_targets(["miR-107", "anti-miR-107", "mmu-miR-1", ""], table, MirnaNames())
+    assert found == {"miR-107": {"A"}, "mmu-miR-1": {"B"}}
+
+
+def test_correlations_of_figure_3_equal_scipy():
+    rng = np.random.default_rng(0)
+    lists = {name: set(rng.choice(60, 30).astype(str)) for name in "abcd"}
+    counts, table = correlate_targeting(lists, pd.DataFrame({"human": rng.choice(60, 200).astype(str)}))
+    expected = [test(counts["experiments"], counts["mirnas"]) for test in (stats.pearsonr, stats.spearmanr)]
+    assert table[["r", "p"]].to_numpy() == pytest.approx(np.array(expected))
