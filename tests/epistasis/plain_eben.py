@@ -14,6 +14,8 @@ class PlainFit:
         self.norms = np.linalg.norm(design, axis=0)
         self.norms[self.norms == 0] = 1
         self.z, self.y, self.n, self.var_y = design / self.norms, y, len(y), y.var(ddof=1)
+        # Equal columns have equal scores in exact arithmetic, but BLAS may round them differently.
+        self.twin = (np.abs(self.z.T @ self.z) + np.eye(len(self.terms)) > 1 - 1e-13).argmax(axis=1)
         self.l1, self.l2, self.pairs = alpha * lam, (1 - alpha) * lam, pairs
         self.fraction, self.least_gain, self.tolerance = (0.99, 0.01, 0.1) if pairs else (0.9, 0.001, 0.001)
         self.tau = 1 / (0.1 * max(self.var_y**0.5, 1e-6)) ** 2 if pairs else 1 / (0.01 * self.var_y + 1e-10)
@@ -50,6 +52,7 @@ class PlainFit:
         self.gamma[1:] = (1 - self.a * np.diag(self.sigma))[1:]
 
     def proposals(self):
+        self.S, self.Q = self.S[self.twin], np.copysign(self.Q[self.twin], self.Q)
         s, q, current = self.S.copy(), self.Q.copy(), np.full(len(self.S), np.nan)
         active = np.isin(np.arange(len(s)), self.slots)
         s[self.slots] = self.a * self.S[self.slots] / (self.a - self.S[self.slots])

@@ -4,6 +4,11 @@ EPISTASIS = "<results>/epistasis/{analysis}"
 EPISTASIS_SIMULATED = "<results>/simulated/epistasis"
 
 
+def epistasis_threads(most):
+    """A small cohort would leave further threads idle, while other jobs wait for them."""
+    return lambda wildcards, input: most if input.size_mb > 0.1 else 1
+
+
 rule epistasis_prepare:
     input:
         unpack(settings.inputs("epistasis", "expression", "samples", "folds")),
@@ -84,7 +89,7 @@ rule epistasis_findings:
     priority: 100
     conda:
         ENVIRONMENT
-    threads: 4
+    threads: epistasis_threads(4)
     resources:
         mem_mb=memory(1200, per_input_mb=20),
         runtime=minutes(10, per_input_mb=5),
@@ -109,7 +114,7 @@ rule epistasis_published:
         analysis=settings.names("epistasis"),
     conda:
         ENVIRONMENT
-    threads: 10
+    threads: epistasis_threads(10)
     resources:
         mem_mb=memory(1000, per_input_mb=400),
         runtime=minutes(10, per_input_mb=40),
@@ -166,7 +171,7 @@ rule epistasis_replicates:
         chunks=r"\d+",
     conda:
         ENVIRONMENT
-    threads: 10
+    threads: epistasis_threads(10)
     resources:
         mem_mb=memory(1000, per_input_mb=400),
         runtime=minutes(20, per_input_mb=80),

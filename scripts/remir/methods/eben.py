@@ -13,7 +13,8 @@ from remir.methods.eben_kernel import quirks, state
 from remir.methods.eben_kernel.search import search
 from remir.methods.terms import term_columns
 
-FIRST_SLOTS = 256  # room for this many terms; a fit that needs more starts again with twice as many
+# Room for terms, as a number and as a share of the samples. A fit that needs more starts again with twice as much.
+FIRST_SLOTS, FIRST_SLOTS_PER_SAMPLE = 256, 0.7
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Problem:
     def fit(self, *, alpha: float, lam: float) -> Fit:
         if not (0 < alpha <= 1 and 0 < lam < np.inf):
             raise ValueError(f"alpha must lie in (0, 1] and lam above 0, not {alpha} and {lam}")
-        slots = FIRST_SLOTS
+        slots = max(FIRST_SLOTS, int(FIRST_SLOTS_PER_SAMPLE * len(self.y)))
         while True:
             try:
                 return self._summarise(self._search(alpha, lam, slots))

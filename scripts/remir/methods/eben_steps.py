@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from remir.methods.eben import Fit, Problem
+from remir.methods.eben_kernel import quirks
 from remir.methods.terms import normal_scores, term_columns
 
 ALPHAS = 1 - 0.05 * np.arange(20)
@@ -58,6 +59,11 @@ class FourSteps:
         """The features i and j of the terms that are significant in step 4."""
         columns = self.joint.fit.i[self.joint.significant] if self.joint else np.empty(0, dtype=int)
         return self.i[columns], self.j[columns]
+
+
+def paper_scores(x: np.ndarray) -> np.ndarray:
+    """The normal scores that the four steps start from, to the last digit."""
+    return quirks.through_text(normal_scores(x))
 
 
 def draw_folds(samples: int, rng: np.random.Generator, folds: int = 5) -> np.ndarray:
@@ -118,7 +124,7 @@ def four_steps(
     threads: int = 1,
     progress: bool = True,
 ) -> FourSteps:
-    """The published analysis of x (samples x features), cross-validated at every step with the same fold labels."""
+    """The published analysis of x (from `paper_scores`), cross-validated at every step with the same fold labels."""
 
     def tune(problem: Problem, _: int) -> Step:
         visits = cross_validate(problem, folds, alphas=alphas, threads=threads, progress=progress)

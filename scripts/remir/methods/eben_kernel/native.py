@@ -15,10 +15,13 @@ from numba.extending import get_cython_function_address, intrinsic
 # Kernels allocate nothing and only call each other, so they do without reference counts and Python wrappers, which
 # would take most of the compile time.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-INNER_OPTIONS = OPTIONS | {"no_cpython_wrapper": True}
-kernel = njit(**INNER_OPTIONS)
+INNER_OPTIONS: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True}
+kernel: Any = njit(**INNER_OPTIONS)
+# Each level of calls optimises all below it again, so a large kernel with one caller is compiled as part of it.
+# For the same reason callers write np.int64(0): a literal would have the callee compiled twice.
+inlined: Any = njit(inline="always", **INNER_OPTIONS)
 
-PLAIN, TRANSPOSED, LOWER = map(ord, "NTL")
+PLAIN, TRANSPOSED, LOWER, UPPER = map(ord, "NTLU")
 
 
 def _routine(library: str, name: str) -> Any:
@@ -42,10 +45,10 @@ def _routine(library: str, name: str) -> Any:
     return intrinsic(lambda typing, arguments: (types.void(arguments), generate))
 
 
-dgemm, dgemv, dger, dcopy, dswap, ssyrk = (
-    _routine("blas", name) for name in ("dgemm", "dgemv", "dger", "dcopy", "dswap", "ssyrk")
+dgemm, dgemv, dger, dcopy, dswap, dtrsv, ssyrk = (
+    _routine("blas", name) for name in ("dgemm", "dgemv", "dger", "dcopy", "dswap", "dtrsv", "ssyrk")
 )
-dlacpy, dposv, dpotrf, dpotri = (_routine("lapack", name) for name in ("dlacpy", "dposv", "dpotrf", "dpotri"))
+dlacpy, dpotrf, dpotri = (_routine("lapack", name) for name in ("dlacpy", "dpotrf", "dpotri"))
 
 
 @kernel

@@ -45,3 +45,12 @@ def forced_deletion_slot(starter_row: int, now: Any) -> int:
 def largest_association(plain: np.ndarray, products: np.ndarray, response_norm: float) -> float:
     """The top of the penalty grid ignores negative associations, and scales only the plain columns' by the response."""
     return max(plain.max() / response_norm, products.max(initial=-np.inf))
+
+
+def through_text(scores: np.ndarray) -> np.ndarray:
+    """The paper's script saves its normal scores with 15 digits and reads them back.
+
+    That decides which products of scores tie when step 4 ranks them, and so changes a few of the reported terms.
+    """
+    values, places = np.unique(scores, return_inverse=True)
+    return np.array([float(f"{value:.15g}") for value in values])[places].reshape(scores.shape)

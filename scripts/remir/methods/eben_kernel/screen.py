@@ -14,11 +14,13 @@ from remir.methods.eben_kernel.native import (
     LOWER,
     PLAIN,
     TRANSPOSED,
+    UPPER,
     dcopy,
     dgemm,
     dlacpy,
     dot,
-    dposv,
+    dpotrf,
+    dtrsv,
     kernel,
     ssyrk,
     subtract_rows,
@@ -53,14 +55,18 @@ def multiply_pairs(vector: np.ndarray, scale: float, single: np.ndarray, scaled:
 @kernel
 def change_span(model: Model, pairs: Pairs, screen: Screen, row: int, sign: float) -> None:
     """Updates `outside` as `row` joins (-1) or leaves (+1) the span of the rows before it."""
-    stride, weights, part = model.cross.shape[1], model.by_slot, model.direction
-    dlacpy((PLAIN, row, row, model.cross, stride, model.square, stride))
-    for slot in range(row):
-        model.square[slot, slot] += RIDGE
-        weights[slot] = model.cross[row, slot]
-    dposv((LOWER, row, 1, model.square, stride, weights, stride, 0))
+    factor, stride, weights, part = screen.factor, len(screen.factor), model.by_slot, model.direction
+    if sign > 0:  # a deletion reorders the slots, so the factor starts afresh
+        dlacpy((PLAIN, row, row, model.cross, stride, factor, stride))
+        for slot in range(row):
+            factor[slot, slot] += RIDGE
+        dpotrf((UPPER, row, factor, stride, 0))
+    dcopy((row, model.cross[row], 1, weights, 1))
+    dtrsv((UPPER, TRANSPOSED, PLAIN, row, factor, stride, weights, 1))
+    dcopy((row, weights, 1, factor[row], 1))
+    dtrsv((UPPER, PLAIN, PLAIN, row, factor, stride, weights, 1))
     subtract_rows(model.z[row], model.z, row, weights, part)
-    length = math.sqrt(dot(part, part, len(part)) + RIDGE * (1 + dot(weights, weights, row)))
+    length = factor[row, row] = math.sqrt(dot(part, part, len(part)) + RIDGE * (1 + dot(weights, weights, row)))
     multiply_pairs(part, 1 / length, pairs.single, screen.scaled, screen.product)
     for i in range(len(pairs.features)):
         outside, product, inverse_norm = screen.outside[i, i:], screen.product[i, i:], pairs.inverse_norm[i, i:]

@@ -10,7 +10,7 @@ from numba import njit
 
 from remir.methods.eben_kernel import posterior, quirks
 from remir.methods.eben_kernel.gain import objective, optimum
-from remir.methods.eben_kernel.native import OPTIONS, dot, kernel, project, subtract_rows
+from remir.methods.eben_kernel.native import OPTIONS, dot, inlined, kernel, project, subtract_rows
 from remir.methods.eben_kernel.screen import change_span, propose_pairs
 from remir.methods.eben_kernel.state import ADD, DELETE, NOBODY, NONE, REESTIMATE, Model, Pairs, Round, Screen
 
@@ -103,7 +103,7 @@ def row_of(model: Model, candidate: int) -> int:
     return NOBODY
 
 
-@kernel
+@inlined
 def apply_move(model: Model, pairs: Pairs, screen: Screen, row: int, move: int, precision: float) -> None:
     now = model.now
     if move == REESTIMATE:
@@ -118,7 +118,7 @@ def apply_move(model: Model, pairs: Pairs, screen: Screen, row: int, move: int, 
     now.gamma_sum = posterior.count_determined(model, np.int64(0))
 
 
-@kernel
+@inlined
 def run_rounds(model: Model, plan: Round, pairs: Pairs, screen: Screen, starter: int) -> None:
     """One pass. In the first, `starter` is the candidate that must be deleted once the search settles."""
     now = model.now

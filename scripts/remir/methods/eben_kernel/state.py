@@ -93,6 +93,7 @@ class Screen(NamedTuple):
     snapshot: np.ndarray  # τ²Σ at the last refresh
     weight: np.ndarray  # by row of H
     projection: np.ndarray  # scratch, batch x row of H
+    factor: np.ndarray  # the Cholesky factor of Φ'Φ
     outside: np.ndarray  # by pair: the squared length of z outside the span of Φ
     product: np.ndarray  # by pair: scratch
     row_best: np.ndarray
@@ -143,6 +144,7 @@ def allocate(samples: int, slots: int, rows: int, design: Pairs) -> tuple[Model,
         snapshot=floats(history // 2, history // 2),
         weight=floats(history),
         projection=floats(BATCH, history),
+        factor=floats(history // 2, history // 2),
         outside=np.ones((width, width), dtype=np.float32),
         product=np.zeros((width, width), dtype=np.float32),
         row_best=np.zeros(width, dtype=np.float32),

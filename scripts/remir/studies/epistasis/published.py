@@ -7,8 +7,7 @@ import pandas as pd
 
 from remir.errors import InputError
 from remir.formats.tables import write_table
-from remir.methods.eben_steps import SIGNIFICANCE, Step, best_visit, draw_folds, four_steps
-from remir.methods.terms import normal_scores
+from remir.methods.eben_steps import SIGNIFICANCE, Step, best_visit, draw_folds, four_steps, paper_scores
 from remir.studies.epistasis.records import (
     Cohort,
     Published,
@@ -38,7 +37,7 @@ def run(*, cohort: Path, table1: Path, fits: Path, tuning: Path, result: Path, s
     folds = draw_folds(len(data.y), np.random.default_rng(seed)) if data.folds is None else data.folds
     if any(np.ptp(data.y[folds != fold]) == 0 for fold in np.unique(folds)):
         raise InputError(f"{data.phenotype!r} is constant outside one fold. Change the `seed` or the folds.")
-    steps = four_steps(normal_scores(data.x), response.values, folds, threads=threads)
+    steps = four_steps(paper_scores(data.x), response.values, folds, threads=threads)
 
     names = np.array(data.features, dtype=object)
     fitted = {1: steps.main, 3: steps.pair} | ({4: steps.joint} if steps.joint else {})

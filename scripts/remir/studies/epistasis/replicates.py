@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from remir.methods.eben_steps import ALPHAS, FourSteps, GridPoint, draw_folds, four_steps, four_steps_at
+from remir.methods.eben_steps import ALPHAS, FourSteps, GridPoint, draw_folds, four_steps, four_steps_at, paper_scores
 from remir.methods.terms import normal_scores, term_columns
 from remir.studies.epistasis.records import (
     FOLD_SEED,
@@ -81,7 +81,7 @@ def run(
     fitted: Published = restore(published)
     alphas = ALPHAS[np.arange(controls["alphas"]) * len(ALPHAS) // controls["alphas"]]
     points = [GridPoint(*point) for point in fitted.points]
-    replicate = Replicator(normal_scores(data.x), fitted.response.values, data.independent, points, alphas, seed)
+    replicate = Replicator(paper_scores(data.x), fitted.response.values, data.independent, points, alphas, seed)
     # The long ones come first, so that the short ones fill the gaps.
     counts = {FOLD_SEED: controls["fold_seeds"], OUTER_FOLD: OUTER_FOLDS, PERMUTATION: controls["permutations"]}
     every_task = [(kind, number) for kind, total in counts.items() for number in range(1, total + 1)]

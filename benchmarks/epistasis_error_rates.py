@@ -1,0 +1,94 @@
+"""Error rates and power of the epistasis findings, for simulated phenotypes on the paper's expression matrix.
+
+Run `REMIR_DATA=FOLDER ./run python -m benchmarks.epistasis_error_rates [RUNS [SCENARIO...]]`.
+"""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from tqdm import trange
+
+from benchmarks.harness import DATA
+from remir.methods.stepwise import feature_scores, find_effects
+from remir.studies.epistasis import prepare
+from remir.studies.epistasis.records import Cohort, restore
+
+
+@dataclass(frozen=True)
+class Scenario:
+    mains: int = 0
+    pairs: int = 0
+    share: float = 0
+    """Of the variance, explained by the planted terms together. With none, the real stages are permuted."""
+    cuts: tuple[float, ...] = ()
+    """Quantiles at which the phenotype is cut into levels."""
+    scale: Callable[[np.ndarray], np.ndarray] = feature_scores
+    """On which the planted effects are linear."""
+
+
+@dataclass(frozen=True)
+class Rates:
+    anything: float
+    any_false_pair: float
+    false_pairs: float
+    power: float
+
+
+SCENARIOS = {
+    "Permuted stages": Scenario(),
+    "Three main effects, numeric": Scenario(mains=3, share=0.6),
+    "Three main effects, binary": Scenario(mains=3, share=0.6, cuts=(0.75,)),
+    "Three main effects, four levels": Scenario(mains=3, share=0.6, cuts=(0.15, 0.56, 0.88)),
+    "Three main effects, linear in raw expression": Scenario(mains=3, share=0.6, scale=np.asarray),
+    "One pair, numeric": Scenario(pairs=1, share=0.15),
+}
+
+
+def measure(cohort: Cohort, scenario: Scenario, runs: int, permutations: int = 2000) -> Rates:
+    x, stages = cohort.x[cohort.independent], cohort.y[cohort.independent]
+    scaled, outcomes = scenario.scale(x), []
+    for run in trange(runs, delay=2, leave=False):
+        rng = np.random.default_rng([0, run])
+        chosen = rng.choice(x.shape[1], scenario.mains + 2 * scenario.pairs, replace=False)
+        pairs = {tuple(sorted(pair)) for pair in chosen[scenario.mains :].reshape(-1, 2).tolist()}
+        columns = [scaled[:, k] for k in chosen[: scenario.mains]] + [scaled[:, i] * scaled[:, j] for i, j in pairs]
+        y = rng.permutation(stages)
+        if columns:
+            signal = _standardised(np.sum(list(map(_standardised, columns)), axis=0))
+            y = np.sqrt(scenario.share) * signal + np.sqrt(1 - scenario.share) * rng.normal(size=len(x))
+        if scenario.cuts:
+            y = np.digitize(y, np.quantile(y, scenario.cuts))
+        ordinal = bool(scenario.cuts) or not columns
+        found = find_effects(x, y, ordinal=ordinal, permutations=permutations, seed=run).discoveries
+        found_pairs = {(one.i, one.j) for one in found if one.i != one.j}
+        outcomes.append((bool(found), bool(found_pairs - pairs), len(found_pairs - pairs), bool(found_pairs & pairs)))
+    return Rates(*np.mean(outcomes, axis=0))
+
+
+def paper_cohort(data: Path) -> Cohort:
+    with tempfile.TemporaryDirectory() as folder:
+        cohort = Path(folder) / "cohort.pickle"
+        files = {"expression": data / "epistasis" / "bc_matrix.txt", "samples": None, "folds": None, "cohort": cohort}
+        prepare.run(**files, phenotype="stage", levels=None, values="auto", detected=0.8, tcga=None)
+        return restore(cohort)
+
+
+def _standardised(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / values.std()
+
+
+if __name__ == "__main__":
+    if DATA is None:
+        sys.exit("Set REMIR_DATA to the folder that holds epistasis/bc_matrix.txt.")
+    colon, count = paper_cohort(DATA), int(sys.argv[1]) if sys.argv[1:] else 200
+    print("| Phenotype | Runs with any finding | With a false pair | False pairs a run | Planted pair found |")
+    print("|---|--:|--:|--:|--:|")
+    for name in sys.argv[2:] or SCENARIOS:
+        rates = measure(colon, SCENARIOS[name], count)
+        power = f"{rates.power:.1%}" if SCENARIOS[name].pairs else ""
+        cells = [name, f"{rates.anything:.1%}", f"{rates.any_false_pair:.1%}", f"{rates.false_pairs:.3f}", power]
+        print("| " + " | ".join(cells) + " |", flush=True)
