@@ -35,7 +35,7 @@ def speed() -> Iterator[Result]:
         lambda: protocols.measure(trials, [models.mirai_scores(one, models.RECIPE, mirai.PAPER_RANK) for one in trials])
     )
     dense = [np.hstack(list(mirai.matrices(network, mirai.RECIPE, ~one.held_out).values())) for one in trials]
-    theirs, _ = time_call(lambda: [np.linalg.svd(matrix, full_matrices=False) for matrix in dense], repeats=1)
+    theirs, _ = time_call(lambda: [np.linalg.svd(matrix, full_matrices=False)[1] for matrix in dense], repeats=2)
     peer = f"NumPy's SVD of each fold ({dense[0].shape[0]} x {dense[0].shape[1]:,}), without scoring"
     yield Result("MiRAI recipe, five-fold validation", size, ours, peer, theirs, _agreement_with_svd(network))
     yield Result("Link predictor, five-fold validation", size, time_call(lambda: _predict(trials), repeats=1)[0])

@@ -219,4 +219,11 @@ rule association_summary:
         JOB
 
 
-TARGETS["association"] = rules.association_summary.output
+TARGETS["association"] = [
+    rules.association_prepare.output.names,
+    *rules.association_published.output,
+    *rules.association_controls.output,
+    *rules.association_ablation.output,
+    *rules.association_findings.output,
+    *rules.association_summary.output,
+]

@@ -56,7 +56,7 @@ class DiseaseNames:
 
 
 def _words(name: str) -> tuple[str, ...]:
-    # + and - at a word's end carry meaning, as in ER+ and ER-.
-    words = re.findall(r"\w+(?:\+|-(?!\w))?", re.sub(r"['’]s\b", "", fold(name)))
+    # + and - at a word's end carry meaning, as in ER+ and ER-. HMDD marks broad headings as [unspecific].
+    words = re.findall(r"\w+(?:\+|-(?!\w))?", re.sub(r"['’]s\b|\[unspecific\]", "", fold(name)))
     singular = (word.removesuffix("s") if len(word) > 4 else word for word in words)
     return tuple(sorted(_SAME_WORD.get(word, word) for word in singular))

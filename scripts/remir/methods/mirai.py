@@ -41,9 +41,9 @@ def target_weights(matrix: np.ndarray) -> np.ndarray:
     return (matrix.T * reciprocal(matrix.sum(axis=0))[:, None] * reciprocal(matrix.sum(axis=1))) @ matrix
 
 
-def projection(matrix: sparse.csr_array, share: float = 1) -> np.ndarray:
+def projection(matrix: sparse.csr_array | np.ndarray, share: float = 1) -> np.ndarray:
     """P (rows x rows) such that P M = share M W + (1 - share) M: the network projection of Zhou et al. (2007)."""
-    return _blend(_flow(matrix), matrix.sum(axis=1), share)
+    return _blend(_Split(matrix).flow(), matrix.sum(axis=1), share)
 
 
 def matrices(network: Network, settings: Settings, rows: np.ndarray) -> dict[str, np.ndarray]:
@@ -51,7 +51,7 @@ def matrices(network: Network, settings: Settings, rows: np.ndarray) -> dict[str
     diseases = _disease_block(network.links[rows], network.similarity, settings)
     targets = network.targets[rows]
     return {
-        "diseases": projection(sparse.csr_array(diseases), settings.disease_projection) @ diseases,
+        "diseases": projection(diseases, settings.disease_projection) @ diseases,
         "neighbours": _neighbours(network, settings)[rows].toarray(),
         "targets": settings.side_weight * projection(targets, settings.target_projection) @ targets,
         "words": _tf_idf(network.words[rows]).toarray(),
@@ -80,7 +80,7 @@ def score_held_out(
 
     block = _disease_block(network.links[test], network.similarity, settings)
     projected, sums = block @ vectors, block.sum(axis=1)
-    flow = _flow(sparse.csr_array(block)) if settings.disease_projection else None
+    flow = _flow(block) if settings.disease_projection else None
     scores = np.empty((len(ranks), test.sum(), len(diseases)))
     for position, (rows, columns, after) in enumerate(_hidden(network, settings, test, diseases)):
         change = after - block[np.ix_(rows, columns)]
@@ -93,7 +93,9 @@ def score_held_out(
             new, new_sums = old.copy(), sums.copy()
             new[rows] += change
             new_sums[rows] += change.sum(axis=1)
-            queries = _blend(flow + _flow(new) - _flow(old), new_sums, settings.disease_projection) @ queries
+            both = np.hstack([new, old])
+            shares = reciprocal(both.sum(axis=0)) * np.repeat([1, -1], len(columns))
+            queries = _blend(flow + both * shares @ both.T, new_sums, settings.disease_projection) @ queries
         queries += side
         vector = vectors[diseases[position]]
         lengths = np.sqrt(queries**2 @ within * (vector**2 @ within))
@@ -109,15 +111,16 @@ class _Space:
         self._network, self._settings, self._train = network, settings, train
         self._plain = sparse.hstack([_neighbours(network, settings), _families(network, settings)], format="csr")
         self._target_projection = self._project_targets(train)
-        block = sparse.csr_array(_disease_block(network.links[train], network.similarity, settings))
-        spread = projection(block, settings.disease_projection)
-        words = _tf_idf(network.words[train])
-        gram = spread @ _gram(block) @ spread.T + self.side_products(train) + _gram(words)
+        diseases = _disease_block(network.links[train], network.similarity, settings)
+        block = _Split(diseases)
+        spread = _blend(block.flow(), diseases.sum(axis=1), settings.disease_projection)
+        gram = spread @ block.gram() @ spread.T + self.side_products(train)
+        gram += _Split(_tf_idf(network.words[train])).gram()
         values, vectors = np.linalg.eigh(gram)
         kept = np.flatnonzero(values > 1e-10 * values[-1])[::-1][:rank]
         self.basis = vectors[:, kept] / np.sqrt(values[kept])
         self.coordinates = vectors[:, kept] * np.sqrt(values[kept])
-        self.disease_vectors = block.T.toarray() @ (spread.T @ self.basis)
+        self.disease_vectors = block.transpose_times(spread.T @ self.basis)
 
     def side_products(self, rows: np.ndarray) -> np.ndarray:
         """Products of these rows with the training rows, over targets, neighbours and families."""
@@ -129,19 +132,32 @@ class _Space:
         return self._settings.side_weight * projection(self._network.targets[rows], self._settings.target_projection)
 
 
-def _gram(matrix: sparse.csr_array | np.ndarray) -> np.ndarray:
-    """M M'. Columns that many rows share go through BLAS, where sparse products are slow."""
-    if isinstance(matrix, np.ndarray):
-        return matrix @ matrix.T
-    crowded = np.bincount(matrix.indices, minlength=matrix.shape[1]) > matrix.shape[0] / 16
-    rest = matrix[:, ~crowded]
-    return _gram(matrix[:, crowded].toarray()) + (rest @ rest.T).toarray()
+class _Split:
+    """A matrix M whose crowded columns are dense, for BLAS, and whose other columns are sparse."""
+
+    def __init__(self, matrix: sparse.csr_array | np.ndarray) -> None:
+        self._crowded = (matrix != 0).sum(axis=0) > matrix.shape[0] / 16
+        crowded = matrix[:, self._crowded]
+        self._dense = crowded.toarray() if sparse.issparse(crowded) else crowded
+        self._rest = sparse.csr_array(matrix[:, ~self._crowded])
+
+    def gram(self) -> np.ndarray:
+        """M M'."""
+        return self._dense @ self._dense.T + (self._rest @ self._rest.T).toarray()
+
+    def flow(self) -> np.ndarray:
+        """M Dt^-1 M'."""
+        return _flow(self._dense) + (self._rest * reciprocal(self._rest.sum(axis=0)) @ self._rest.T).toarray()
+
+    def transpose_times(self, other: np.ndarray) -> np.ndarray:
+        product = np.empty((len(self._crowded), other.shape[1]))
+        product[self._crowded], product[~self._crowded] = self._dense.T @ other, self._rest.T @ other
+        return product
 
 
-def _flow(matrix: sparse.csr_array | np.ndarray) -> np.ndarray:
-    """M Dt^-1 M'."""
+def _flow(matrix: np.ndarray) -> np.ndarray:
     scaled = matrix * np.sqrt(reciprocal(matrix.sum(axis=0)))
-    return _gram(scaled if isinstance(scaled, np.ndarray) else sparse.csr_array(scaled))
+    return scaled @ scaled.T
 
 
 def _blend(flow: np.ndarray, row_sums: np.ndarray, share: float) -> np.ndarray:
@@ -157,8 +173,8 @@ def _related(similarity: np.ndarray, cutoff: float) -> np.ndarray:
 def _disease_block(links: np.ndarray, similarity: np.ndarray, settings: Settings) -> np.ndarray:
     if settings.cutoffs is None:
         return np.array([similarity[own].max(axis=0, initial=0) for own in links])
-    counts = (sparse.csr_array(links, dtype="f4") @ _related(similarity, cutoff) for cutoff in settings.cutoffs)
-    return np.hstack([links.astype(float), *(CUTOFF_WEIGHT * (count > 0) for count in counts)])
+    related = np.hstack([_related(similarity, cutoff) for cutoff in settings.cutoffs])
+    return np.hstack([links, CUTOFF_WEIGHT * (sparse.csr_array(links) @ related)])
 
 
 def _hidden(
@@ -196,5 +212,7 @@ def _families(network: Network, settings: Settings) -> sparse.csr_array:
 def _tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
     """Count x log2(documents / documents with the word), in rows of unit length."""
     documents = np.maximum(np.bincount(counts.indices, minlength=counts.shape[1]), 1)
-    weighted = counts * np.log2(counts.shape[0] / documents)
-    return sparse.csr_array(weighted * reciprocal(np.sqrt(weighted.power(2).sum(axis=1)))[:, None])
+    weighted = counts.astype(float)
+    weighted.data *= np.log2(counts.shape[0] / documents)[counts.indices]
+    weighted.data *= np.repeat(reciprocal(np.sqrt(weighted.power(2).sum(axis=1))), np.diff(counts.indptr))
+    return weighted
