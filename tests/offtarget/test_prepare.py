@@ -82,6 +82,7 @@ def test_a_control_listed_in_several_pairs_counts_once(tmp_path, counts, sheet):
         (lambda c, s: (c, s.iloc[[0, 3]]), "too few samples"),
         (lambda c, s: (c, s.iloc[[0, 0, 1, 3, 4]]), "lines 2 and 3 .* are duplicate samples"),
         (lambda c, s: (c, s.assign(pair=["a", "b", "", "a", "b", "c"])), "line 4: pair is empty"),
+        (lambda c, s: (c, s.assign(pair=list("abcabC"))), "line 4: no other sample has the pair 'c'"),
         (lambda c, s: (c, s.assign(batch=list("aaabbb"))), "cannot be told from the pairs, batches"),
         (lambda c, s: (c, s.assign(organism=["human", "rat"] * 3)), "needs one organism"),
         (lambda c, s: (c, s.assign(gene_components="7")), "only 6 such components"),
@@ -110,6 +111,13 @@ def test_per_sample_files_give_the_matrix_whatever_their_order_and_header(tmp_pa
     assert (experiment.values == counts.to_numpy()).all()
 
 
+@pytest.mark.parametrize(("columns", "numbered"), [(["c1", "gene"], False), (["gene", "c1"], True)])
+def test_a_samples_file_may_start_with_its_values_or_row_numbers(tmp_path, counts, sheet, columns, numbered):
+    counts.reset_index()[columns].to_csv(tmp_path / "c1.csv", index=numbered)
+    experiment, _ = read(tmp_path, counts, sheet.assign(file=["c1.csv"] + ["counts.tsv"] * 5))
+    assert (experiment.values == counts.to_numpy()).all()
+
+
 def test_star_counts_need_their_column_named(tmp_path, counts, sheet):
     for name in counts:
         table = pd.DataFrame({2: counts[name] * 3, 3: 0, 4: counts[name]})
@@ -132,6 +140,7 @@ def test_agilent_arrays_of_two_designs_are_joined_by_probe_not_by_row(tmp_path, 
     experiment, record = read(tmp_path, counts, sheet.assign(file="raw.tar", sample=accessions, column=channels))
     assert (experiment.values == counts.to_numpy()[np.r_[1:3, 10:300]] + 0.5).all()
     assert (record["rows_not_in_every_file"], record["control_spots_dropped"]) == (7, 1)
+    assert record["dye_follows_group"]
 
 
 @pytest.mark.parametrize("second_names", ["the same", "others", "the same for other genes"])
@@ -193,5 +202,7 @@ def test_plan_leaves_out_skipped_series_and_names_a_missing_file(tmp_path, count
     assert files(both, ["GSE1"]) == ["counts.tsv"]
     with pytest.raises(InputError, match=r"line 2: there is no file .* write geo:GSE1_RAW\.tar"):
         files(sheet.assign(file="GSE1_RAW.tar"), [])
+    with pytest.raises(InputError, match="braces"):
+        files(sheet.assign(file="{a}.tsv"), [])
     with pytest.raises(InputError, match="not a GEO file"):
         files(sheet.assign(file="geo:GSE1_x/../../y"), [])

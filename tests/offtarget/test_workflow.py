@@ -38,11 +38,9 @@ def test_papers_config_downloads_from_the_stand_in_and_then_runs_offline(snakema
 
     # Each series has its own channels and formats, and a swapped one would turn the planted changes over.
     truth = pd.Series(stand_in.world.common, stand_in.world.genes)
-    common = (
-        read_result(folder / "findings.tsv").query("response == 'common' or experiment == 'exp6'").dropna(subset="p")
-    )
-    common = common[common["human"] != ""]
-    right = (common["log2_fold_change"] * common["human"].map(truth) > 0).groupby(common["experiment"]).mean()
+    genes = read_result(folder / "findings/all_genes.tsv.gz")
+    agreement = (genes["log2_fold_change"] * genes["human"].map(truth[truth != 0])).dropna()
+    right = (agreement > 0).groupby(genes["experiment"]).mean()
     assert len(right) == 11
     assert right.min() > 0.8
 
@@ -55,7 +53,7 @@ def test_papers_config_downloads_from_the_stand_in_and_then_runs_offline(snakema
 def test_minimal_config_with_awkward_names(snakemake, tmp_path):
     counts, sheet, world = counts_and_sheet(2000)
     name = '=1+1 <script> "$x$" {é} $(y)'
-    (folder := tmp_path / "my données {1}").mkdir()
+    (folder := tmp_path / "my données $(1)").mkdir()
     write(folder, counts, sheet.assign(experiment=name, file=f"{folder.name}/counts.tsv")).rename(tmp_path / "s.tsv")
     snakemake(tmp_path, {"offline": True, "results": "out", "offtarget": {"mine": {"samples": "s.tsv", "trials": 2}}})
     findings = read_result(tmp_path / "out/offtarget/mine/findings.tsv")

@@ -11,7 +11,7 @@ import pandas as pd
 from remir.errors import InputError, examples
 from remir.formats.agilent import control_spots, read_agilent
 from remir.formats.archives import archive_member, open_bytes
-from remir.formats.cells import HEAD_ROWS, find_header, find_separator, iterate_rows, simplify
+from remir.formats.cells import HEAD_ROWS, find_header, find_separator, is_counter, iterate_rows, simplify
 from remir.formats.checks import match_samples, require_filled, require_no_dates
 from remir.formats.geo import read_series_matrix, read_soft
 from remir.formats.matrix import DESCRIPTIVE_COLUMNS, SUMMARY_ROWS, read_described_matrix
@@ -134,6 +134,19 @@ def _from_matrix(path: Path, wanted: Sequence[Wanted], sheet: Path) -> Measureme
     return _plain(_columns(matrix, wanted, path, sheet), descriptions[symbols] if symbols else None)
 
 
+def _names_first(table: pd.DataFrame) -> pd.DataFrame:
+    """The first column names the features, unless it only counts the rows or holds values."""
+    first = table.iloc[:, 0]
+    words = [name for name in table if looks_numeric(table[name].head(100)).mean() < 0.5]
+    if not words or words[0] == first.name:
+        return table
+    if is_counter(list(first)):
+        table = table.iloc[:, 1:]
+    elif first.is_unique and first.str.isdigit().all():
+        return table  # Entrez ids
+    return table[[words[0], *table.columns.drop(words[0])]]
+
+
 def _from_sample_table(path: Path, wanted: Wanted) -> Measurements:
     """One sample's file. HTSeq and STAR write no header, so their columns go by number, from 1."""
     header = _header(path)
@@ -141,6 +154,7 @@ def _from_sample_table(path: Path, wanted: Wanted) -> Measurements:
         table = read_cells(path).rename(columns=lambda place: str(place + 1))
     else:
         table = read_table(path)
+    table = _names_first(table)
     table = table[~table.iloc[:, 0].str.fullmatch(SUMMARY_ROWS)]
     features = table.iloc[:, 0]
     require_filled(features, path)

@@ -28,9 +28,9 @@ def read_probe_symbols(path: Path, probes: pd.Index) -> np.ndarray:
     found = pd.Series("", index=probes, dtype=object).to_numpy(copy=True)
     for table in tables:
         column = symbol_column(table.columns, _SPELLINGS)
-        if column is None:
+        if column is None or table.shape[1] < 2:
             raise InputError(
-                f"{path} has no column of gene symbols, only {examples(table.columns, 12)}. "
+                f"{path} needs a column of probes and one of gene symbols, but has {examples(table.columns, 12)}. "
                 "Use the platform's .annot.gz file, or a table with the columns probe and symbol."
             )
         symbols = table[column].map(_assigned_genes) if simplify(column) == "geneassignment" else table[column]

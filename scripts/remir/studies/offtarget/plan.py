@@ -18,7 +18,7 @@ def run(*, samples: Path, experiments: Path | None, sources: list[str], skip: li
     skipped = {
         name for cell in {*sheet["file"], *sheet["platform"]} for name in split_files(cell) if _skips(skip, name)
     }
-    lacking = sheet["file"].map(lambda cell: not skipped.isdisjoint(split_files(cell)))
+    lacking = sheet["file"].map(lambda cell: not skipped.isdisjoint(split_files(cell))) | sheet["series"].isin(skip)
     sheet = sheet[~lacking.groupby(sheet["experiment"]).transform("any")]
     if (sheet["transfection"] == "no").all():
         raise InputError(f"{samples} has no transfection experiment whose files are not skipped.")
@@ -46,6 +46,8 @@ def _resolve(name: str, folder: Path, sources: Collection[str]) -> str:
     if name in sources:
         return name
     path = Path(name.replace("\\", "/")).expanduser()
+    if re.search("[{}]", str(folder / path)):
+        raise InputError(f"Snakemake would read the braces in {folder / path} as a pattern. Rename it or link to it.")
     for place in (folder / path, path):
         if place.is_file():
             return str(place)

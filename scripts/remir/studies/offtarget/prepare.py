@@ -123,7 +123,9 @@ def _read_experiment(
         "rows_with_missing_values": int(incomplete.sum()),
         "constant_rows": int((np.ptp(values, axis=1) == 0).sum()),
     }
-    return experiment, record | losses | {"genes_tested": tested, "skipped": ""}
+    # Only the channels of two-colour arrays give each group one column of its own in several files or records.
+    one_dye_each = rows["column"].nunique() == 2 and (rows.groupby("treated")["column"].nunique() == 1).all()
+    return experiment, record | losses | {"genes_tested": tested, "dye_follows_group": one_dye_each, "skipped": ""}
 
 
 def _check_values(data: Measurements, stated: str, source: Path) -> str:

@@ -94,3 +94,9 @@ def _check_samples(rows: pd.DataFrame, place: str) -> None:
         empty = part[column] == ""
         if empty.any() and not empty.all():
             raise InputError(f"{place}, line {empty.idxmax()}: {column} is empty, but other samples have one.")
+    alone = rows["pair"][(rows["pair"] != "") & ~rows["pair"].duplicated(keep=False)]
+    if len(alone):
+        raise InputError(
+            f"{place}, line {alone.index[0]}: no other sample has the pair {alone.iloc[0]!r}, so this one would count "
+            "for nothing. Correct or remove it, or leave out the pairs."
+        )

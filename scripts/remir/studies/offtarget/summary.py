@@ -1,5 +1,6 @@
 """The study's sentences and captions for the report, and its values for the paper's claims."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -99,7 +100,7 @@ def _mirnas(tables: Tables, fdr: float) -> list[MirnaEvidence]:
         MirnaEvidence(mirna, "input", f"transfected in {row['experiment']}")
         for row in tables["table1"].to_dict("records")
         for mirna in row["mirnas"].split()
-        if not mirna.lower().startswith("anti")
+        if re.fullmatch(r"(?i)([a-z]{3}-)?(mir|let)[\w*-]+", mirna)
     ]
     if NOT_RUN not in tables["seed_effects"]:
         evidence += [
@@ -114,6 +115,8 @@ def _mirnas(tables: Tables, fdr: float) -> list[MirnaEvidence]:
 
 def _notes(tables: Tables, not_run: dict[str, str]) -> list[str]:
     notes = []
+    if dyed := list(tables["inputs"].query("dye_follows_group == True")["experiment"]):
+        notes.append(f"The dyes were never swapped in {', '.join(dyed)}, so a common response there may be dye bias.")
     for row in tables["inputs"].to_dict("records"):
         name = row["experiment"]
         if row["skipped"]:
