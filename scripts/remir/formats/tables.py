@@ -64,7 +64,9 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     safe = table.rename(columns=_protect)
     for place, dtype in enumerate(safe.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
-            safe.isetitem(place, safe.iloc[:, place].astype(object).map(_protect))
+            # Long tables repeat few names, and each is looked at once.
+            codes, names = pd.factorize(safe.iloc[:, place], use_na_sentinel=False)
+            safe.isetitem(place, pd.Series(list(map(_protect, names)), dtype=object).take(codes).set_axis(safe.index))
     # A fixed time stamp makes equal tables equal files.
     compression = {"method": "gzip", "compresslevel": 1, "mtime": 0} if path.suffix == ".gz" else None
     safe.to_csv(path, sep="\t", index=False, float_format="%.10g", lineterminator="\n", compression=compression)
