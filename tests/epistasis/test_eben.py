@@ -96,7 +96,7 @@ def test_normal_scores_agree_with_scipy(values):
 
 def test_four_steps_find_planted_terms_with_any_number_of_threads():
     x, y = make("normal", 120, 8, 3)
-    folds = eben_steps.draw_folds(120, np.random.default_rng(0))
+    folds = eben_steps.draw_folds(y, np.random.default_rng(0))
     one, three = (eben_steps.four_steps(x, y, folds, alphas=eben_steps.ALPHAS[::7], threads=n) for n in (1, 3))
     assert {(1, 1), (2, 4)} <= set(zip(*one.reported(), strict=True))
     assert one.pair.visits == three.pair.visits

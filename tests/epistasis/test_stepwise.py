@@ -1,4 +1,4 @@
-"""The search behind the findings: its statistics against statsmodels, and its error rates and power on planted truth."""
+"""The search behind the findings: its statistics against statsmodels, and its errors and power on planted truth."""
 
 from itertools import combinations
 

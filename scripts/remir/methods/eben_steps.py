@@ -16,6 +16,7 @@ from remir.methods.terms import normal_scores, term_columns
 ALPHAS = 1 - 0.05 * np.arange(20)
 LAMBDA_FRACTIONS = 0.001 ** (np.arange(20) / 19)  # of the largest penalty
 SIGNIFICANCE = 0.05
+FOLDS = 5
 
 
 class GridPoint(NamedTuple):
@@ -66,8 +67,17 @@ def paper_scores(x: np.ndarray) -> np.ndarray:
     return quirks.through_text(normal_scores(x))
 
 
-def draw_folds(samples: int, rng: np.random.Generator, folds: int = 5) -> np.ndarray:
-    return rng.permutation(np.arange(samples) % folds + 1)
+def draw_folds(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Labels from 1 to 5, at random. They are drawn again if a rare phenotype would be left out of a training set."""
+
+    def off_mode(values: np.ndarray) -> int:
+        return len(values) - np.unique(values, return_counts=True)[1].max()
+
+    while True:
+        folds = rng.permutation(np.arange(len(y)) % FOLDS + 1)
+        # Two samples off the commonest value let a training set be divided again, for nested cross-validation.
+        if all(off_mode(y[folds != fold]) >= min(2, off_mode(y) - 1) for fold in range(1, FOLDS + 1)):
+            return folds
 
 
 def cross_validate(

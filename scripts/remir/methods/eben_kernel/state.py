@@ -115,7 +115,8 @@ def reciprocal(norms: np.ndarray) -> np.ndarray:
 
 def allocate(samples: int, slots: int, rows: int, design: Pairs) -> tuple[Model, Round, Screen]:
     def floats(*shape: int) -> np.ndarray:
-        return np.zeros(shape)
+        # Clearing the matrices would take longer than a small fit, which writes each entry before it reads it.
+        return np.zeros(shape) if len(shape) == 1 else np.empty(shape)
 
     def integers() -> np.ndarray:
         return np.zeros(rows, dtype=np.int64)

@@ -15,10 +15,12 @@ MOST_LEVELS = 6  # whole numbers with no more distinct values than this are orde
 ROMAN = ("0", "I", "II", "III", "IV")
 
 _UNKNOWN = r"\[.*\]|'--|unknown|not (?:reported|available|applicable|evaluated)|(?:stage |[cp]?[tnmg])x|.*i/ii.*"
-_STAGE = r"^(?P<word>stage)?[ _.-]*(?P<number>iv|i{1,3}|[0-4])[ _]?(?:[a-cs]\d?|is)?$"
+_STAGE = r"^(?:stage)?[ _.-]*(?P<number>iv|i{1,3}|[0-4])[ _]?(?:[a-cs]\d?|is)?$"
 _GRADE = r"^(?P<prefix>[cpy]{0,2}[tnm]|g|grade)[ _]?(?P<number>\d)[a-d]?$"
 # Of two labels, one of these is the reference level. Otherwise the first in the alphabet is.
-_REFERENCES = r"no|false|control|ctrl|normal|healthy|alive|neg(?:ative)?|low|early|wt|wild.?type|benign|un.+|non.+"
+_REFERENCES = (
+    r"no|none|absent|false|control|ctrl|normal|healthy|alive|neg(?:ative)?|low|early|wt|wild.?type|benign|un.+|non.+"
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,10 @@ class Phenotype:
 
 def is_unknown(cells: pd.Series) -> pd.Series:
     """Missing values, with the ways in which clinical tables write them."""
-    return is_missing(cells) | cells.str.fullmatch(_UNKNOWN, case=False)
+    unknown = is_missing(cells) | cells.str.fullmatch(_UNKNOWN, case=False)
+    # Among words, "none" is a finding, as in vascular invasion.
+    is_words = not cells[~unknown].str.contains(r"\d|^stage|^i+v?$", case=False).any()
+    return unknown & ~(is_words & (cells.str.casefold() == "none"))
 
 
 def parse_phenotype(cells: pd.Series, path: Path, levels: Sequence[str] | None = None) -> Phenotype:

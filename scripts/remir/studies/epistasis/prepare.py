@@ -74,7 +74,7 @@ def run(
         labels={value: parsed.labels[value] for value in np.unique(y).tolist() if parsed.labels},
         is_stage=parsed.is_stage,
         independent=independent,
-        folds=_folds(sheet, sheet_path, folds),
+        folds=_folds(sheet, y, sheet_path, folds),
         preparation=notes + filtering,
     )
     store(prepared, cohort)
@@ -179,7 +179,7 @@ def _kind_of_values(matrix: np.ndarray) -> str:
     return "counts" if np.median(correlations) > 0.15 else "expression"
 
 
-def _folds(sheet: pd.DataFrame, sheet_path: Path, file: Path | None) -> np.ndarray | None:
+def _folds(sheet: pd.DataFrame, y: np.ndarray, sheet_path: Path, file: Path | None) -> np.ndarray | None:
     table, path = (read_sheet(file, "fold"), file) if file else (sheet, sheet_path)
     if "fold" not in table:
         return None
@@ -189,4 +189,6 @@ def _folds(sheet: pd.DataFrame, sheet_path: Path, file: Path | None) -> np.ndarr
     folds = np.unique(labels.to_numpy(dtype=str), return_inverse=True)[1] + 1
     if not 2 <= folds.max() <= MOST_FOLDS:
         raise InputError(f"{path}: the column 'fold' must name 2 to {MOST_FOLDS} folds, not {folds.max()}.")
+    if any(np.ptp(y[folds != fold]) == 0 for fold in np.unique(folds)):
+        raise InputError(f"{path}: the phenotype is constant outside one fold. Spread its values over the folds.")
     return folds

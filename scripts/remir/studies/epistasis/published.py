@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from remir.errors import InputError
 from remir.formats.tables import write_table
 from remir.methods.eben_steps import SIGNIFICANCE, Step, best_visit, draw_folds, four_steps, paper_scores
 from remir.studies.epistasis.records import (
@@ -34,9 +33,7 @@ def response_of(cohort: Cohort) -> Response:
 def run(*, cohort: Path, table1: Path, fits: Path, tuning: Path, result: Path, seed: int, threads: int) -> None:
     data: Cohort = restore(cohort)
     response = response_of(data)
-    folds = draw_folds(len(data.y), np.random.default_rng(seed)) if data.folds is None else data.folds
-    if any(np.ptp(data.y[folds != fold]) == 0 for fold in np.unique(folds)):
-        raise InputError(f"{data.phenotype!r} is constant outside one fold. Change the `seed` or the folds.")
+    folds = draw_folds(data.y, np.random.default_rng(seed)) if data.folds is None else data.folds
     steps = four_steps(paper_scores(data.x), response.values, folds, threads=threads)
 
     names = np.array(data.features, dtype=object)

@@ -81,7 +81,7 @@ def _names_disease(words: Sequence[str]) -> re.Pattern:
 def _reports(
     records: list[pd.DataFrame], disease: Sequence[str], features: list[str], names: MirnaNames
 ) -> pd.DataFrame:
-    table = pd.concat(records).reindex(columns=REPORT_COLUMNS).fillna("")
+    table = pd.concat(part.reindex(columns=REPORT_COLUMNS, fill_value="") for part in records)
     table = table[table["disease"].isin(list(filter(_names_disease(disease).search, table["disease"].unique())))]
     # Reports name a miRNA with or without its locus and arm, so both sides are cut down to the stem.
     measured = pd.DataFrame({"feature": features, "stem": list(map(names.canonical, features))})

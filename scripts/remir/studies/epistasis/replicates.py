@@ -11,7 +11,16 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from remir.methods.eben_steps import ALPHAS, FourSteps, GridPoint, draw_folds, four_steps, four_steps_at, paper_scores
+from remir.methods.eben_steps import (
+    ALPHAS,
+    FOLDS,
+    FourSteps,
+    GridPoint,
+    draw_folds,
+    four_steps,
+    four_steps_at,
+    paper_scores,
+)
 from remir.methods.terms import normal_scores, term_columns
 from remir.studies.epistasis.records import (
     FOLD_SEED,
@@ -22,8 +31,6 @@ from remir.studies.epistasis.records import (
     restore,
     store,
 )
-
-OUTER_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -47,12 +54,12 @@ class Replicator:
         return {"terms": list(zip(i.tolist(), j.tolist(), strict=True))}
 
     def _tuned(self, x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> FourSteps:
-        return four_steps(x, y, _varied_folds(y, rng), alphas=self.alphas, progress=False)
+        return four_steps(x, y, draw_folds(y, rng), alphas=self.alphas, progress=False)
 
     def _held_out(self, fold: int, rng: np.random.Generator) -> dict[str, Any]:
         # One sample of each patient, or a test sample's twin would be in the training set.
         x, y = self.x[self.independent], self.y[self.independent]
-        test = _varied_folds(y, np.random.default_rng([self.seed, OUTER_FOLD])) == fold
+        test = draw_folds(y, np.random.default_rng([self.seed, OUTER_FOLD])) == fold
         steps = self._tuned(x[~test], y[~test], rng)
         predicted = np.full(test.sum(), y[~test].mean())
         baseline = np.mean((y[test] - predicted) ** 2)
@@ -83,27 +90,13 @@ def run(
     points = [GridPoint(*point) for point in fitted.points]
     replicate = Replicator(paper_scores(data.x), fitted.response.values, data.independent, points, alphas, seed)
     # The long ones come first, so that the short ones fill the gaps.
-    counts = {FOLD_SEED: controls["fold_seeds"], OUTER_FOLD: OUTER_FOLDS, PERMUTATION: controls["permutations"]}
+    counts = {FOLD_SEED: controls["fold_seeds"], OUTER_FOLD: FOLDS, PERMUTATION: controls["permutations"]}
     every_task = [(kind, number) for kind, total in counts.items() for number in range(1, total + 1)]
     tasks = every_task[int(chunk) - 1 :: int(chunks)]
     with ThreadPoolExecutor(threads) as pool:
         results = pool.map(lambda task: replicate(*task), tasks)
         progress = tqdm(results, desc="Epistasis controls", total=len(tasks), unit="run", delay=2, leave=False)
         store(dict(zip(tasks, progress, strict=True)), replicates)
-
-
-def _varied_folds(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Random folds, drawn again in the rare case that a training set would have a constant phenotype."""
-    while True:
-        folds = draw_folds(len(y), rng, OUTER_FOLDS)
-        outside_fold = [y[folds != fold] for fold in np.unique(folds)]
-        # A training set must itself be divisible, which takes two samples off the commonest value.
-        if min(map(_off_mode, outside_fold)) >= min(2, _off_mode(y) - 1):
-            return folds
-
-
-def _off_mode(y: np.ndarray) -> int:
-    return len(y) - np.unique(y, return_counts=True)[1].max()
 
 
 def _scores_on_training_scale(training: np.ndarray, test: np.ndarray) -> np.ndarray:

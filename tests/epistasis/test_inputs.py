@@ -1,0 +1,172 @@
+"""Users' matrices, phenotypes and covariates."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from remir.errors import InputError
+from remir.studies.epistasis import prepare
+from remir.studies.epistasis.covariates import read_covariates
+from remir.studies.epistasis.phenotype import parse_phenotype
+from remir.studies.epistasis.published import response_of
+from remir.studies.epistasis.simulate import cohort_tables
+
+N = 40
+
+
+@pytest.fixture
+def tables():
+    expression, sheet = cohort_tables(N, 60, np.random.default_rng(0))
+    return expression.set_index("mirna"), sheet
+
+
+@pytest.fixture
+def load(tmp_path, prepared):
+    def run(matrix, sheet, **options):
+        matrix.to_csv(tmp_path / "x.tsv", sep="\t")
+        if sheet is not None:
+            sheet.to_csv(tmp_path / "samples.csv", index=False)
+        return prepared(tmp_path / "x.tsv", None if sheet is None else tmp_path / "samples.csv", **options)
+
+    return run
+
+
+def parse(cells, name="outcome", levels=None):
+    return parse_phenotype(pd.Series(cells, name=name, dtype=str), Path("samples.tsv"), levels)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "ordered", "is_stage"),
+    [
+        (["Stage IIIA", "stage iv", "Stage IB1", "II", "Stage 0is", "Stage IS"], [3, 4, 1, 2, 0, 1], True, True),
+        (["Stage I", "Stage X", "[Not Available]", "'--", "Stage I/II NOS", "NA"], [1, *[np.nan] * 5], True, True),
+        (["1", "2", "3a", "4"], [1, 2, 3, 4], True, True),
+        (["pT3a", "T1", "TX", "T2"], [3, 1, np.nan, 2], True, False),
+        (["Case", "control", "case"], [1, 0, 1], True, False),
+        (["responder", "non-responder"], [1, 0], True, False),
+        (["TRUE", "FALSE"], [1, 0], True, False),
+        (["0", "1", ""], [0, 1, np.nan], True, False),
+        (["-1,5", "0", "12,25"], [-1.5, 0, 12.25], False, False),
+    ],
+)
+def test_phenotypes(cells, values, ordered, is_stage):
+    parsed = parse(cells)
+    np.testing.assert_array_equal(parsed.values, values)
+    assert (bool(parsed.labels), parsed.is_stage) == (ordered, is_stage)
+
+
+def test_labels_need_an_order():
+    cells = ["mild", "Severe", "none", "moderate"]
+    with pytest.raises(InputError, match="`levels`"):
+        parse(cells)
+    assert list(parse(cells, levels=["none", "mild", "moderate", "severe"]).values) == [1, 3, 0, 2]
+    with pytest.raises(InputError, match="line 3: 'moderate' is not among"):
+        parse(cells, levels=["none", "mild", "severe"])
+
+
+def test_none_beside_one_other_label_is_a_level():
+    assert list(parse(["none", "present", "None"]).values) == [0, 1, 0]
+
+
+def test_only_a_stage_is_logged(tables, load):
+    matrix, sheet = tables
+    staged = load(matrix, sheet)
+    assert np.array_equal(response_of(staged).values, np.log(staged.y))
+    sheet["weight"] = np.linspace(-500, 900, N)
+    response = response_of(load(matrix, sheet, phenotype="weight"))
+    np.testing.assert_allclose(response.values * response.unit, sheet["weight"])
+    assert response.values.std(ddof=1) == pytest.approx(0.4)
+
+
+def test_the_phenotype_may_be_a_row_and_is_never_a_feature(tables, load):
+    matrix, sheet = tables
+    matrix.loc["Stage"] = [np.nan, *np.arange(N - 1) % 4 + 1]
+    cohort = load(matrix, None)
+    assert (cohort.x.shape, cohort.is_stage) == ((N - 1, 60), True)
+    assert "Stage" not in load(matrix, sheet).features
+
+
+@pytest.mark.parametrize(("shift", "kept"), [(-1, 60), (0, 60), (None, 58)])
+def test_zero_is_missing_only_in_abundances(tables, load, shift, kept):
+    matrix, sheet = tables
+    if shift is None:
+        matrix.iloc[0, :8], matrix.iloc[1, :7], matrix.iloc[2] = 0, 0, 5.5
+    else:
+        matrix[:] = np.random.default_rng(1).binomial(2, 0.4, matrix.shape) + shift
+    assert len(load(matrix, sheet).features) == kept
+
+
+def test_raw_counts_are_scaled_by_depth(tables, load):
+    matrix, sheet = tables
+    cohort = load((matrix * np.geomspace(10, 100, N)).round(), sheet)
+    np.testing.assert_allclose(cohort.x.sum(axis=1), 1e6)
+    per_million = (matrix * 1e6 / matrix.sum()).round()
+    assert np.array_equal(load(per_million, sheet).x, per_million.T)
+
+
+def test_a_tcga_cohort_keeps_tumours_and_marks_one_for_each_patient(tables, load):
+    matrix, sheet = tables
+    names = ["TCGA-AA-0002-01B", "TCGA-AA-0002-11A", *(f"TCGA-AA-{k:04}-01A" for k in range(2, N))]
+    sheet = sheet.assign(sample=names, stage=["Stage I"] * 3 + list(sheet["stage"][3:]))
+    cohort = load((10 * matrix).round().set_axis(names, axis="columns"), sheet, tcga="TCGA-COAD")
+    assert cohort.samples == [names[0], *names[2:]]
+    assert list(cohort.independent) == [False, *[True] * (N - 2)]
+    np.testing.assert_allclose(cohort.x.sum(axis=1), 1e6)
+
+
+def test_a_paired_design_keeps_both_groups(tables, load):
+    matrix, sheet = tables
+    cohort = load(matrix, sheet.assign(patient=np.arange(N) // 2, group=["a", "b"] * (N // 2)), phenotype="group")
+    assert list(np.bincount(cohort.y[cohort.independent].astype(int))) == [10, 10]
+
+
+def test_folds_come_from_a_column_or_a_file(tables, load, tmp_path):
+    matrix, sheet = tables
+    folded = sheet.assign(fold=np.arange(N) % 4 + 1)
+    folded[::-1].to_csv(tmp_path / "folds.csv", index=False)
+    assert load(matrix, sheet).folds is None
+    assert list(load(matrix, folded).folds) == list(folded["fold"])
+    assert list(load(matrix, sheet, folds=tmp_path / "folds.csv").folds) == list(folded["fold"])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda x, s: (x.T, s), "transposed"),
+        (lambda x, s: (x.rename(columns=lambda name: name.replace("-", ".")), s), "dots for dashes"),
+        (lambda x, s: (x, pd.concat([s, s[:1]])), "duplicate sample"),
+        (lambda x, s: (x.mask(x == x.iloc[3, 4]), s), "'sim-mir-4' in the sample 'sim-0005' is missing"),
+        (lambda x, s: (x, s.assign(stage="Stage II")), "is constant"),
+        (lambda x, s: (x, s.assign(stage=["Stage V", *s["stage"][1:]])), "line 2: 'Stage V'"),
+        (lambda x, s: (x, s[:12]), "too few samples"),
+        (lambda x, s: (x, s.drop(columns="stage")), "no column 'stage'"),
+        (lambda x, s: (x, None), "one row named 'stage'"),
+        (lambda x, s: (x * (np.arange(N) % 2), s), "Lower `detected`"),
+        (lambda x, s: (x, s.assign(fold=1)), "2 to 20 folds"),
+        (lambda x, s: (x, s.assign(fold=s["stage"] == "Stage I", stage=s["stage"] == "Stage I")), "constant outside"),
+    ],
+)
+def test_names_the_cause(tables, load, change, message):
+    with pytest.raises(InputError, match=message):
+        load(*change(*tables))
+
+
+def test_refuses_too_many_features(tables, load, monkeypatch):
+    monkeypatch.setattr(prepare, "MOST_FEATURES", 59)
+    with pytest.raises(InputError, match="over the limit of 59"):
+        load(*tables)
+
+
+def test_other_columns_are_covariates_unless_they_cannot_be(tables, load, tmp_path):
+    matrix, sheet = tables
+    sheet = sheet.assign(batch=np.arange(N) % 3, note=sheet["sample"] + "!", ajcc=sheet["stage"], time=np.arange(N))
+    sheet.loc[0, "age"] = np.nan
+    cohort, path = load(matrix, sheet), tmp_path / "samples.csv"
+    found = read_covariates(path, None, cohort)
+    assert (found.names, found.columns.shape, len(found.notes)) == (["age", "batch"], (N, 4), 2)
+    assert read_covariates(path, ["Batch"], cohort).columns.shape == (N, 2)
+    assert read_covariates(path, [], cohort).columns.shape == (N, 0)
+    with pytest.raises(InputError, match="'ajcc' determines the phenotype"):
+        read_covariates(path, ["ajcc"], cohort)
