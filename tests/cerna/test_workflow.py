@@ -62,7 +62,7 @@ def test_the_papers_config_downloads_from_gdc_and_then_runs_offline(snakemake, s
     # Whatever the mirror lacked would be asked of the stand-in, too.
     config["base_urls"] |= {"http://": f"{server.url}/other", "https://": f"{server.url}/other"}
     snakemake(tmp_path, config, "download")
-    assert len(gdc.requested_files()) == 179 + 425
+    assert len(gdc.requested_files()) == 179 + 424  # of 425 miRNA files, one is a second vial
     server.requests.clear()
     snakemake(tmp_path, config | {"offline": True})
     assert not server.requests
