@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from remir.methods.count_scaling import normalise
-from remir.methods.triplets import evidence, find_triplets, normal_scores, sensitivity
+from remir.methods.stable_modules import stable_modules
+from remir.methods.triplets import evidence, find_triplets, hold_fixed, normal_scores, sensitivity
 from remir.studies.cerna.cohort_simulation import simulate_cohort
 
 
@@ -77,3 +78,16 @@ def test_permuted_mirnas_seldom_give_any_triplet():
     (lncrnas, mirnas, mrnas), targets, _ = search_inputs(0)
     rng = np.random.default_rng(0)
     assert sum(len(find_triplets(lncrnas, rng.permutation(mirnas), mrnas, *targets).p) > 0 for _ in range(100)) <= 10
+
+
+def test_holding_modules_fixed_leaves_the_planted_triplets_alone():
+    true = false = 0
+    for seed in range(20):
+        scores, targets, cohort = search_inputs(seed)
+        modules = stable_modules(normalise(cohort.counts), runs=3, seed=1).activity[cohort.tumour]
+        found = find_triplets(*(hold_fixed(x, modules) for x in scores), *targets, covariates=modules.shape[1])
+        lncrnas, mrnas = (cohort.repressed[:, cohort.kind == kind] for kind in ("lncrna", "mrna"))
+        planted = lncrnas[found.mirna, found.lncrna] & mrnas[found.mirna, found.mrna]
+        true, false = true + planted.sum(), false + (~planted).sum()
+    assert true >= 0.7 * 20 * 24
+    assert false <= 0.05 * (true + false)

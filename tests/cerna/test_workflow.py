@@ -24,6 +24,7 @@ def test_a_cohort_without_normals_gets_triplets_modules_and_survival(snakemake, 
     found = read_result(folder / "findings.tsv")
     assert list(found.columns[:6]) == ["lncrna", "mirna", "mrna", "effect", "p", "p_adjusted"]
     assert len(found.merge(read_result(inputs.folder / "planted_triplets.tsv"))) >= max(0.8 * len(found), 10)
+    assert found["beyond_modules"].is_monotonic_decreasing and found["beyond_modules"].any()
     assert NOT_RUN in read_result(folder / "published/differential_expression.tsv")
     assert len(read_result(folder / "findings/modules.tsv")) >= 2
     assert read_result(folder / "findings/survival.tsv")["p_adjusted"].min() < 0.05

@@ -47,6 +47,13 @@ def normal_scores(x: np.ndarray) -> np.ndarray:
     return (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)).T
 
 
+def hold_fixed(scores: np.ndarray, covariates: np.ndarray) -> np.ndarray:
+    """`normal_scores` less what the covariates (samples x terms) explain, so that products are partial correlations."""
+    basis = np.linalg.qr(covariates - covariates.mean(axis=0)).Q
+    residuals = np.asfortranarray(scores - basis @ (basis.T @ scores))
+    return residuals / np.maximum(np.linalg.norm(residuals, axis=0), 1e-6)
+
+
 def sensitivity(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> np.ndarray:
     """The drop in the correlation `c` of two RNAs when a third, correlated `a` and `b` with them, is held fixed."""
     return c - (c - a * b) / np.sqrt((1 - a**2) * (1 - b**2))
@@ -111,14 +118,16 @@ def find_triplets(
     mrna_targets: np.ndarray,
     *,
     fdr: float = 0.05,
+    covariates: int = 0,
 ) -> Triplets:
     """Benjamini-Hochberg over every candidate.
 
     The first three arrays are `normal_scores` (samples x features); the targets are boolean, miRNAs x features.
     A candidate with any P-value above `fdr` cannot be a discovery, so it is counted but never held in memory.
+    `covariates` is how many were taken out of the scores with `hold_fixed`.
     """
     tested = int(lncrna_targets.sum(axis=1) @ mrna_targets.sum(axis=1))
-    freedom = len(mirnas) - 3
+    freedom = len(mirnas) - 3 - covariates
     cut = -stdtrit(freedom, fdr) / np.sqrt(freedom)
     rows = np.concatenate([np.empty((0, 7)), *_promising((lncrnas, mirnas, mrnas), lncrna_targets, mrna_targets, cut)])
     rows = rows[np.argsort(-rows[:, -1], kind="stable")]

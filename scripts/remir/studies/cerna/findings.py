@@ -15,7 +15,7 @@ from remir.studies.cerna import findings_figures as figures
 from remir.studies.cerna import survival, survival_figures
 from remir.studies.cerna.charts import not_run
 from remir.studies.cerna.cohort import Cohort, Targets
-from remir.studies.cerna.triplets import describe, null_counts, prepare_search
+from remir.studies.cerna.triplets import beyond_modules, describe, null_counts, prepare_search
 
 SURVIVAL_TRIPLETS = 200
 
@@ -43,6 +43,7 @@ def run(
     survival_figure: list[Path],
 ) -> None:
     data, known = Cohort.read(cohort), Targets.read(targets)
+    stable = stable_modules(data.normalised(), components=ica["components"], runs=ica["runs"], seed=seed)
     best: list[dict[str, list[int]]] = []
     if known.why_no_triplets:
         not_run(known.why_no_triplets, findings, findings_figure, simulated)
@@ -50,13 +51,15 @@ def run(
     else:
         search = prepare_search(data, known)
         found = find_triplets(*search.scores, *search.targets, fdr=fdr)
-        table = describe(search, found)
+        beyond = beyond_modules(search, found, stable, fdr)
+        order = np.argsort(~beyond, kind="stable")
+        table = describe(search, found, beyond).iloc[order]
         write_table(table, findings)
         counts = null_counts(search, found, fdr=fdr, permutations=permutations, seed=seed)
         write_table(counts, nulls)
         figures.nulls(counts, nulls_figure, simulated=simulated)
         leading = (search.lncrnas[found.lncrna], search.mirnas[found.mirna], search.mrnas[found.mrna])
-        for lncrna, mirna, mrna in np.column_stack(leading)[:SURVIVAL_TRIPLETS].tolist():
+        for lncrna, mirna, mrna in np.column_stack(leading)[order[:SURVIVAL_TRIPLETS]].tolist():
             best.append(
                 {data.names[lncrna]: [lncrna], known.mirnas[mirna]: known.columns[mirna], data.names[mrna]: [mrna]}
             )
@@ -66,7 +69,6 @@ def run(
             message = f"None of {found.tested:,} candidate triplets passes a false discovery rate of {fdr:g}."
             save_message(message, findings_figure, simulated=simulated)
 
-    stable = stable_modules(data.normalised(), components=ica["components"], runs=ica["runs"], seed=seed)
     names = [f"module {number + 1}" for number in range(len(stable.stability))]
     sizes = {name: stable.members[:, block].sum(axis=1) for name, block in data.blocks.items()}
     ranking = pd.DataFrame({"module": names, "stability": stable.stability} | sizes)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from remir.report.style import BLUE, GREY, new_figure, plain, save, save_message
+from remir.report.style import BLUE, GREY, LIGHT_GREY, new_figure, plain, save, save_message
 from remir.studies.cerna.charts import strips
 from remir.studies.cerna.cohort import Cohort
 
@@ -16,10 +16,14 @@ def triplets(
     cohort: Cohort, table: pd.DataFrame, best: dict[str, list[int]], paths: list[Path], *, simulated: bool
 ) -> None:
     figure, (left, right) = new_figure(1, 2, width=9.5, height=3.8)
-    counts = table["mirna"].value_counts().head(SHOWN_MIRNAS)
-    left.barh(range(len(counts)), counts)
+    beyond = table.groupby("mirna")["beyond_modules"].sum()
+    counts = table["mirna"].value_counts()
+    counts = counts[beyond[counts.index].sort_values(ascending=False, kind="stable").index[:SHOWN_MIRNAS]]
+    left.barh(range(len(counts)), counts, color=LIGHT_GREY, label="all")
+    left.barh(range(len(counts)), beyond[counts.index], color=BLUE, label="beyond the modules")
+    left.legend(loc="lower right")
     left.set_yticks(range(len(counts)), [plain(name, 24) for name in counts.index])
-    left.set(title=f"The leading miRNAs of {len(table):,} triplets", xlabel="Triplets")
+    left.set(title=f"The leading miRNAs of {len(table):,} triplets", xlabel="Triplets", xlim=(0, 1.6 * counts.max()))
     left.locator_params("x", integer=True, nbins=5)
     left.invert_yaxis()
     x = cohort.expression(list(best.values()))[cohort.samples["independent"]]

@@ -72,13 +72,10 @@ def _finding(results: Results, fdr: float) -> Iterator[str]:
         sentence = (
             f"Of {count(tested, 'candidate')}, {count(found, 'triplet')} passed a false discovery rate of {fdr:g}"
         )
-        if found and shuffled >= found / 2:
-            sentence += (
-                f"; shuffled target lists give {shuffled:,.0f}, so the pattern mostly reflects co-expression and "
-                "is no evidence of sponging by itself"
-            )
-        elif found:
-            sentence += f", against {shuffled:,.0f} with shuffled target lists"
+        if found:
+            beyond = results.table("findings")["beyond_modules"].sum()
+            sentence += f" (shuffled target lists give {shuffled:,.0f}); with the co-expression modules held fixed, "
+            sentence += f"{beyond:,} remain" if beyond else "none remains, so none is evidence of sponging by itself"
         yield f"{sentence}."
     modules = results.table("findings/modules")
     sentence = f"There {'is' if len(modules) == 1 else 'are'} {count(len(modules), 'module')}"
@@ -127,8 +124,9 @@ def _notes(results: Results, runs: int) -> Iterator[str]:
 
 def _mirnas(results: Results) -> Iterator[MirnaEvidence]:
     if (triplets := results["findings"]) is not None:
-        for mirna, p in triplets.groupby("mirna", sort=False)["p_adjusted"]:
-            yield MirnaEvidence(str(mirna), "finding", f"in {count(len(p), 'triplet')}, best adjusted P {p.min():.2g}")
+        for mirna, rows in triplets.groupby("mirna", sort=False):
+            found = f"in {count(len(rows), 'triplet')} ({rows['beyond_modules'].sum():,} beyond the modules)"
+            yield MirnaEvidence(str(mirna), "finding", f"{found}, best adjusted P {rows['p_adjusted'].min():.2g}")
     members = results.table("published/co_module")
     for mirna in members.loc[members["type"] == MIRNA, "name"]:
         yield MirnaEvidence(mirna, "published", "member of the co-module")
@@ -148,7 +146,7 @@ def _finding_exhibits(folder: Path, fdr: float) -> list[Exhibit]:
             "findings",
             "lncRNA-miRNA-mRNA triplets",
             f"Triplets at a false discovery rate of {fdr:g}. The effect is the drop in the correlation of lncRNA and "
-            "mRNA when the miRNA is held fixed.",
+            "mRNA when the miRNA is held fixed. Those that the modules do not explain (beyond_modules) come first.",
             _exhibit(
                 folder,
                 "controls/triplet_nulls",

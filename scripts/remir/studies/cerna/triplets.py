@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from remir.methods.triplets import Triplets, find_triplets, normal_scores
+from remir.methods.stable_modules import Modules
+from remir.methods.triplets import Triplets, find_triplets, hold_fixed, normal_scores
 from remir.stats.overlap import log_upper_tail
 from remir.studies.cerna.cohort import LNCRNA, MRNA, Cohort, Targets
 
-FINDING_COLUMNS = ["lncrna", "mirna", "mrna", "effect", "p", "p_adjusted"]
 OBSERVED, PERMUTED, SHUFFLED = "observed", "miRNA samples permuted", "target lists shuffled"
 TARGET_SHUFFLES = 3
+# A smaller module may be no more than a miRNA and its targets.
+BROAD_MODULE = 20
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,21 @@ def prepare_search(cohort: Cohort, known: Targets) -> Search:
     return Search(cohort, known, lncrnas, mirnas, mrnas, (lncrna_scores, mirna_scores, mrna_scores), targets)
 
 
-def describe(search: Search, found: Triplets) -> pd.DataFrame:
+def beyond_modules(search: Search, found: Triplets, modules: Modules, fdr: float) -> np.ndarray:
+    """Which triplets are found again with the activity of the broad modules held fixed.
+
+    Any three members of a co-expression module can show the pattern, with no regulation among them.
+    """
+    activity = modules.activity[search.cohort.samples["independent"]][:, modules.members.sum(axis=1) >= BROAD_MODULE]
+    activity = activity[:, : len(activity) // 3]
+    lncrnas, mirnas, mrnas = (hold_fixed(scores, activity) for scores in search.scores)
+    again = find_triplets(lncrnas, mirnas, mrnas, *search.targets, fdr=fdr, covariates=activity.shape[1])
+    shape = [scores.shape[1] for scores in search.scores]
+    first, second = (np.ravel_multi_index((one.lncrna, one.mirna, one.mrna), shape) for one in (found, again))
+    return np.isin(first, second)
+
+
+def describe(search: Search, found: Triplets, beyond: np.ndarray) -> pd.DataFrame:
     """The rows of findings.tsv. `shared_p` is GDCRNATools' hypergeometric test of the miRNAs that a pair shares."""
     lncrna_sites, mrna_sites = (np.packbits(targets.T, axis=1) for targets in search.targets)
     ours, theirs = lncrna_sites[found.lncrna], mrna_sites[found.mrna]
@@ -63,6 +79,7 @@ def describe(search: Search, found: Triplets) -> pd.DataFrame:
             "effect": found.effect,
             "p": found.p,
             "p_adjusted": found.p_adjusted,
+            "beyond_modules": beyond,
             "r_lncrna_mrna": found.r_lncrna_mrna,
             "r_lncrna_mirna": found.r_lncrna_mirna,
             "r_mrna_mirna": found.r_mrna_mirna,
