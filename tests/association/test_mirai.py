@@ -81,3 +81,19 @@ def test_held_out_scores_equal_rebuilding_the_matrices_for_each_disease(study, s
         for score, rank in zip(scores, ranks, strict=True):
             expected = cosines(queries @ vectors[:, :rank], vectors[[disease], :rank])
             np.testing.assert_allclose(score[:, place], expected[:, 0], atol=1e-7)
+
+
+@BOTH
+def test_a_mirna_with_nothing_but_the_hidden_link_scores_zero(study, settings):
+    network = study.network.without("targets").without("neighbours")
+    lonely = np.arange(8)
+    reports = np.vstack([network.reports[network.reports[:, 0] >= 8], np.column_stack([lonely, lonely, 0 * lonely])])
+    network = replace(network, reports=reports, families=np.arange(network.shape[0]))
+    scores = mirai.score_held_out(network, settings, np.arange(network.shape[0]) < 20, lonely, [20])[0]
+    assert (scores[lonely, lonely] == 0).all()
+
+
+def test_the_rank_never_splits_equal_singular_values():
+    pairs = [(mirna, 0, 0) for mirna in range(3)] + [(3 + one, 1 + one, 0) for one in range(4)]
+    network = Network.of_reports(np.array(pairs), 7, 5)
+    assert (mirai.score_all(network, mirai.PRINTED, 3) == mirai.score_all(network, mirai.PRINTED, 1)).all()

@@ -18,6 +18,8 @@ PAPER_RANK = 400
 CUTOFF_WEIGHT = 0.5
 SIGMOID_MIDPOINT = 60_000
 SIGMOID_STEEPNESS = 2e-4
+# Rounding the scores restores the ties between identical miRNAs.
+DECIMALS = 8
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ def score_all(network: Network, settings: Settings, rank: int = PAPER_RANK) -> n
     """Fit on all miRNAs and score every pair (miRNAs x diseases)."""
     space = _Space(network, settings, np.ones(network.shape[0], bool), rank)
     rows, columns = space.coordinates, space.disease_vectors[: network.shape[1]]
-    return rows @ columns.T * np.outer(*(reciprocal(np.linalg.norm(side, axis=1)) for side in (rows, columns)))
+    scales = (_inverse_length((side**2).sum(axis=1)) for side in (rows, columns))
+    return (rows @ columns.T * np.outer(*scales)).round(DECIMALS)
 
 
 def score_held_out(
@@ -76,7 +79,7 @@ def score_held_out(
     space = _Space(network, settings, ~test, max(ranks))
     vectors = space.disease_vectors
     side = space.side_products(test) @ space.basis
-    within = (np.arange(vectors.shape[1])[:, None] < np.asarray(ranks)).astype(float)
+    within = (np.arange(vectors.shape[1])[:, None] < np.array([space.dimensions(rank) for rank in ranks])).astype(float)
 
     block = _disease_block(network.links[test], network.similarity, settings)
     projected, sums = block @ vectors, block.sum(axis=1)
@@ -98,10 +101,9 @@ def score_held_out(
             queries = _blend(flow + both * shares @ both.T, new_sums, settings.disease_projection) @ queries
         queries += side
         vector = vectors[diseases[position]]
-        lengths = np.sqrt(queries**2 @ within * (vector**2 @ within))
-        scores[:, :, position] = (queries @ (vector[:, None] * within) * reciprocal(lengths)).T
-    # Rounding restores the ties between identical miRNAs, and the zero of an empty one.
-    return scores.round(10)
+        scales = _inverse_length(queries**2 @ within) * _inverse_length(vector**2 @ within)
+        scores[:, :, position] = (queries @ (vector[:, None] * within) * scales).T
+    return scores.round(DECIMALS)
 
 
 class _Space:
@@ -117,10 +119,16 @@ class _Space:
         gram = spread @ block.gram() @ spread.T + self.side_products(train)
         gram += _Split(_tf_idf(network.words[train])).gram()
         values, vectors = np.linalg.eigh(gram)
-        kept = np.flatnonzero(values > 1e-10 * values[-1])[::-1][:rank]
+        self._values = values[::-1]
+        kept = np.arange(len(values))[::-1][: self.dimensions(rank)]
         self.basis = vectors[:, kept] / np.sqrt(values[kept])
         self.coordinates = vectors[:, kept] * np.sqrt(values[kept])
         self.disease_vectors = block.transpose_times(spread.T @ self.basis)
+
+    def dimensions(self, rank: int) -> int:
+        """At most `rank`. Equal singular values stay or go together, since any rotation of their vectors is as good."""
+        first_dropped = self._values[rank] if rank < len(self._values) else 0
+        return int((self._values > first_dropped + 1e-11 * self._values[0]).sum())
 
     def side_products(self, rows: np.ndarray) -> np.ndarray:
         """Products of these rows with the training rows, over targets, neighbours and families."""
@@ -138,7 +146,7 @@ class _Split:
     def __init__(self, matrix: sparse.csr_array | np.ndarray) -> None:
         self._crowded = (matrix != 0).sum(axis=0) > matrix.shape[0] / 16
         crowded = matrix[:, self._crowded]
-        self._dense = crowded.toarray() if sparse.issparse(crowded) else crowded
+        self._dense = crowded if isinstance(crowded, np.ndarray) else crowded.toarray()
         self._rest = sparse.csr_array(matrix[:, ~self._crowded])
 
     def gram(self) -> np.ndarray:
@@ -158,6 +166,11 @@ class _Split:
 def _flow(matrix: np.ndarray) -> np.ndarray:
     scaled = matrix * np.sqrt(reciprocal(matrix.sum(axis=0)))
     return scaled @ scaled.T
+
+
+def _inverse_length(squared: np.ndarray) -> np.ndarray:
+    """0 for a vector that is only rounding noise, which a cosine would blow up to a random score."""
+    return reciprocal(np.sqrt(squared) * (squared > 1e-16))
 
 
 def _blend(flow: np.ndarray, row_sums: np.ndarray, share: float) -> np.ndarray:
