@@ -35,7 +35,10 @@ class Rates:
     anything: float
     any_false_pair: float
     false_pairs: float
-    power: float
+    exact: float
+    """Runs in which a row is the planted pair."""
+    listed: float
+    """Runs in which it is a row or one of a row's alternatives."""
 
 
 SCENARIOS = {
@@ -48,7 +51,7 @@ SCENARIOS = {
 }
 
 
-def measure(cohort: Cohort, scenario: Scenario, runs: int, permutations: int = 2000) -> Rates:
+def measure(cohort: Cohort, scenario: Scenario, runs: int, permutations: int = 400) -> Rates:
     x, stages = cohort.x[cohort.independent], cohort.y[cohort.independent]
     scaled, outcomes = scenario.scale(x), []
     for run in trange(runs, delay=2, leave=False):
@@ -65,7 +68,8 @@ def measure(cohort: Cohort, scenario: Scenario, runs: int, permutations: int = 2
         ordinal = bool(scenario.cuts) or not columns
         found = find_effects(x, y, ordinal=ordinal, permutations=permutations, seed=run).discoveries
         found_pairs = {(one.i, one.j) for one in found if one.i != one.j}
-        outcomes.append((bool(found), bool(found_pairs - pairs), len(found_pairs - pairs), bool(found_pairs & pairs)))
+        false, listed = found_pairs - pairs, found_pairs.union(*(one.alternatives for one in found))
+        outcomes.append((bool(found), bool(false), len(false), bool(found_pairs & pairs), bool(listed & pairs)))
     return Rates(*np.mean(outcomes, axis=0))
 
 
@@ -85,10 +89,10 @@ if __name__ == "__main__":
     if DATA is None:
         sys.exit("Set REMIR_DATA to the folder that holds epistasis/bc_matrix.txt.")
     colon, count = paper_cohort(DATA), int(sys.argv[1]) if sys.argv[1:] else 200
-    print("| Phenotype | Runs with any finding | With a false pair | False pairs a run | Planted pair found |")
-    print("|---|--:|--:|--:|--:|")
+    print("| Phenotype | Any finding | Another pair | Other pairs a run | Pair is a row | Or an alternative |")
+    print("|---|--:|--:|--:|--:|--:|")
     for name in sys.argv[2:] or SCENARIOS:
         rates = measure(colon, SCENARIOS[name], count)
-        power = f"{rates.power:.1%}" if SCENARIOS[name].pairs else ""
-        cells = [name, f"{rates.anything:.1%}", f"{rates.any_false_pair:.1%}", f"{rates.false_pairs:.3f}", power]
+        power = [f"{rate:.1%}" if SCENARIOS[name].pairs else "" for rate in (rates.exact, rates.listed)]
+        cells = [name, f"{rates.anything:.1%}", f"{rates.any_false_pair:.1%}", f"{rates.false_pairs:.3f}", *power]
         print("| " + " | ".join(cells) + " |", flush=True)

@@ -40,11 +40,11 @@ def parse(cells, name="outcome", levels=None):
 @pytest.mark.parametrize(
     ("cells", "values", "ordered", "is_stage"),
     [
-        (["Stage IIIA", "stage iv", "Stage IB1", "II", "Stage 0is", "Stage IS"], [3, 4, 1, 2, 0, 1], True, True),
+        (["Stage\u00a0IIIA", "stage iv", "Stage IB1", "II", "Stage 0is", "Stage IS"], [3, 4, 1, 2, 0, 1], True, True),
         (["Stage I", "Stage X", "[Not Available]", "'--", "Stage I/II NOS", "NA"], [1, *[np.nan] * 5], True, True),
         (["1", "2", "3a", "4"], [1, 2, 3, 4], True, True),
         (["pT3a", "T1", "TX", "T2"], [3, 1, np.nan, 2], True, False),
-        (["Case", "control", "case"], [1, 0, 1], True, False),
+        (["Case", "control", "case."], [1, 0, 1], True, False),
         (["responder", "non-responder"], [1, 0], True, False),
         (["TRUE", "FALSE"], [1, 0], True, False),
         (["0", "1", ""], [0, 1, np.nan], True, False),

@@ -40,7 +40,7 @@ def test_pair_scores_equal_those_of_separate_regressions(seed, ordinal):
         product -= others @ np.linalg.lstsq(others, product)[0]
         scores.append(np.abs(product @ residuals) / np.linalg.norm(product))
     scan = PairScan(x, null)
-    assert scan.best()[1] == pytest.approx(np.max(scores, axis=0)[0])
+    assert scan.top()[0][1] == pytest.approx(np.max(scores, axis=0)[0])
     np.testing.assert_allclose(scan.maxima(residuals), np.max(scores, axis=0), rtol=1e-4)
 
 
@@ -87,6 +87,13 @@ def test_finds_a_pair_of_genotypes_that_also_have_main_effects():
     assert terms(find_effects(x, y)) == {(3, 3), (8, 8), (3, 8)}
 
 
+def test_a_twin_is_an_alternative_and_not_a_second_row():
+    x, noise, _ = cohort(8)
+    x[:, 15] = x[:, 2]
+    (found,) = find_effects(x, x[:, 2] * x[:, 9] + noise).discoveries
+    assert ((found.i, found.j), found.alternatives) == ((2, 9), [(9, 15)])
+
+
 def test_a_covariate_explains_away_what_it_confounds():
     x, noise, rng = cohort(5)
     batch = rng.integers(2, size=(200, 1))
@@ -121,6 +128,6 @@ def test_error_rate_on_the_real_matrix(colon, scenario):
 @pytest.mark.real_data
 def test_one_row_for_a_planted_pair_on_the_real_matrix(colon):
     rates = measure(colon, SCENARIOS["One pair, numeric"], runs=40, permutations=200)
-    # Two standard errors below 85%, for this few runs; the benchmark measures the power itself.
-    assert rates.power >= 0.73
-    assert rates.false_pairs <= 0.2
+    # Each bound lies two standard errors from its target (85% and 0.2), for so few runs. The benchmark runs more.
+    assert rates.listed >= 0.73
+    assert rates.false_pairs <= 0.33

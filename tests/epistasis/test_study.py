@@ -9,6 +9,7 @@ import pytest
 from remir.formats.tables import read_result
 from remir.studies.epistasis import annotation, published, references, replicates, simulate
 from remir.studies.epistasis.records import OUTER_FOLD, PERMUTATION, restore, store
+from tests.cerna.gdc_stand_in import GdcStandIn, serve_real_cohort
 
 PLANTED = {("sim-mir-3", ""), ("sim-mir-8", ""), ("sim-mir-5", "sim-mir-11")}
 SMALL_CONTROLS = {"permutations": 4, "fold_seeds": 2, "alphas": 1}
@@ -104,3 +105,17 @@ def test_a_minimal_config_on_genotypes_with_awkward_names(snakemake, tmp_path):
     )
     assert "epistasis_findings" in rerun.stdout
     assert "rule epistasis_published" not in rerun.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.real_data
+def test_a_tcga_project_in_place_of_files(snakemake, server, data, tmp_path):
+    gdc = GdcStandIn(server)
+    serve_real_cohort(gdc, data)
+    config = {"results": "out", "epistasis": {"liver": {"tcga": "TCGA-LIHC"}}} | gdc.config
+    snakemake(tmp_path, config, "out/epistasis/liver/findings.tsv")
+    cohort, found = (restore(tmp_path / f"out/epistasis/liver/work/{name}.pickle") for name in ("cohort", "findings"))
+    assert {sample[13] for sample in cohort.samples} == {"0"}
+    assert list(cohort.labels.values()) == ["1", "2", "3", "4"]
+    assert 0.99e6 < np.median(cohort.x.sum(axis=1)) <= 1e6
+    assert found.covariates == ["age", "sex"]

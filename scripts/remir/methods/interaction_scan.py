@@ -6,6 +6,7 @@ Pairs are scanned one feature at a time, so memory grows with the features and n
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -25,11 +26,10 @@ class MainScan:
             unit_columns(outside(null.basis, weighted), np.linalg.norm(weighted, axis=0)).T
         )
 
-    def best(self) -> tuple[Term, float]:
-        """The term with the largest absolute score, and that score."""
+    def top(self, count: int = 1) -> list[tuple[Term, float]]:
+        """The terms with the largest absolute scores, with those scores, the best first."""
         scores = np.abs(self.mains @ self.null.residual)
-        feature = int(scores.argmax())
-        return (feature, feature), float(scores[feature])
+        return [((k, k), float(scores[k])) for k in _largest(scores, count)]
 
     def maxima(self, residuals: np.ndarray) -> np.ndarray:
         """The largest absolute score for each column of `residuals`."""
@@ -45,17 +45,18 @@ class PairScan:
         self._squares, self._by_own_main = self._features**2, self._features * self._mains
         self._single = self._features.astype(np.float32), self._mains.astype(np.float32)
 
-    def best(self) -> tuple[Term, float]:
+    def top(self, count: int = 1) -> list[tuple[Term, float]]:
         residual = self.null.residual
         main_scores = self._mains @ residual
 
-        def best_partner(i: int) -> tuple[Term, float]:
+        def best_partners(i: int) -> list[tuple[Term, float]]:
             weighted, first, second, scale = self._adjustments(i)
             products = self._features[i + 1 :] @ (weighted * residual)
             scores = np.abs(products - first * main_scores[i] - second * main_scores[i + 1 :]) * scale
-            return (i, i + 1 + int(scores.argmax())), float(scores.max())
+            return [((i, i + 1 + k), float(scores[k])) for k in _largest(scores, count)]
 
-        return max(self._each_feature(best_partner, "Scanning pairs"), key=lambda found: found[1])
+        pairs = list(chain.from_iterable(self._each_feature(best_partners, "Scanning pairs")))
+        return [pairs[k] for k in _largest(np.array([score for _, score in pairs]), count)]
 
     def maxima(self, residuals: np.ndarray) -> np.ndarray:
         (features, mains), residuals = self._single, np.ascontiguousarray(residuals, dtype=np.float32)
@@ -90,3 +91,8 @@ class PairScan:
         with ThreadPoolExecutor(self._threads) as pool:
             results = pool.map(work, rows) if self._threads > 1 else map(work, rows)
             yield from tqdm(results, desc=label, total=len(rows), unit="feature", delay=3, leave=False)
+
+
+def _largest(scores: np.ndarray, count: int) -> list[int]:
+    """Of duplicate features the first wins, whatever the rounding."""
+    return np.argsort(-scores.round(9), kind="stable")[:count].tolist()

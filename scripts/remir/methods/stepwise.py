@@ -18,6 +18,8 @@ MOST_TERMS = 40
 LEAST_FREEDOM = 10
 FIRST_PERMUTATIONS = 200  # usually enough to show that the best term is nothing
 GENOTYPE_VALUES = 3
+MOST_ALTERNATIVES = 10
+ALTERNATIVE_P_RATIO = 20  # an alternative has at least a twentieth of the likelihood, roughly
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Discovery:
     effect: float
     p: float
     p_adjusted: float
+    alternatives: list[Term]
+    """Terms that explain the same signal nearly as well, the best first. Any of them could be the true one."""
 
 
 @dataclass(frozen=True)
@@ -57,13 +61,25 @@ def find_effects(
     rng = np.random.default_rng(seed)
     chance: dict[Term, np.ndarray] = {}  # for each term found, the best scores of the permutations that it beat
 
+    def scan_given(found: Iterable[Term], pairs: bool) -> MainScan | PairScan:
+        null = terms.fit(found, pairs=pairs)
+        return PairScan(terms.scores, null, threads) if pairs else MainScan(terms.scores, null)
+
+    def alternatives(term: Term, p: float) -> list[Term]:
+        scan = scan_given([other for other in chance if other != term], pairs=term[0] != term[1])
+        close = [
+            other
+            for other, score in scan.top(MOST_ALTERNATIVES + 1)
+            if scan.null.p_value(score) <= ALTERNATIVE_P_RATIO * p
+        ]
+        return [other for other in close if other != term][:MOST_ALTERNATIVES]
+
     def step(pairs: bool) -> bool:
-        null = terms.fit(chance, pairs=pairs)
-        scan = PairScan(terms.scores, null, threads) if pairs else MainScan(terms.scores, null)
-        term, score = scan.best()
+        scan = scan_given(chance, pairs)
+        term, score = scan.top()[0]
         maxima = np.empty(0)
         for count in filter(None, np.diff([0, min(FIRST_PERMUTATIONS, permutations), permutations])):
-            maxima = np.r_[maxima, scan.maxima(null.permuted(count, rng))]
+            maxima = np.r_[maxima, scan.maxima(scan.null.permuted(count, rng))]
             if _adjusted(term, score, maxima, permutations) > level:
                 return False
         if not (pairs and terms.absorb_curve(term, chance)):
@@ -88,7 +104,10 @@ def find_effects(
             break
         del chance[weakest]
     effects = terms.effects(list(chance))
-    found = [Discovery(*term, effects[term], tests[term][1], adjusted[term]) for term in chance]
+    found = [
+        Discovery(*term, effects[term], tests[term][1], adjusted[term], alternatives(term, tests[term][1]))
+        for term in chance
+    ]
     return Search(sorted(found, key=lambda one: one.p), complete=room)
 
 
@@ -139,14 +158,14 @@ class _Terms:
     def test(self, term: Term, others: Iterable[Term]) -> tuple[float, float]:
         """A term's absolute score and p-value."""
         null = self.fit(others, pairs=term[0] != term[1], parents=term)
-        score = MainScan(self._columns([term]), null).best()[1]
+        score = MainScan(self._columns([term]), null).top()[0][1]
         return score, null.p_value(score)
 
     def absorb_curve(self, pair: Term, found: Iterable[Term]) -> bool:
         """If a curve in one feature fits at least as well as the pair, adjusts for that feature's curves instead."""
         null, features = self.fit(found, pairs=True, parents=pair), self._x.shape[1]
-        (best, _), score = MainScan(self._curves(range(features)), null).best()
-        is_curve = score >= (1 - 1e-9) * MainScan(self._columns([pair]), null).best()[1] > 0
+        (best, _), score = MainScan(self._curves(range(features)), null).top()[0]
+        is_curve = score >= (1 - 1e-9) * MainScan(self._columns([pair]), null).top()[0][1] > 0
         if is_curve:
             self.curved.add(best % features)
         return is_curve

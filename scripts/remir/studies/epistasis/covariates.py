@@ -13,7 +13,7 @@ from remir.formats.cells import simplify
 from remir.formats.numbers import looks_numeric, numbers
 from remir.methods.null_models import outside
 from remir.methods.stepwise import LEAST_FREEDOM
-from remir.studies.epistasis.phenotype import is_unknown
+from remir.studies.epistasis.phenotype import fold_labels, is_unknown
 from remir.studies.epistasis.prepare import read_sheet
 from remir.studies.epistasis.records import (
     Cohort,
@@ -67,7 +67,7 @@ def read_covariates(path: Path | None, named: Sequence[str] | None, cohort: Coho
 def _encode(cells: pd.Series, path: Path) -> np.ndarray:
     """A number as itself, and labels or codes as indicators. Being unknown has an effect of its own."""
     unknown = is_unknown(cells)
-    labels = cells.str.casefold().mask(unknown, "")
+    labels = fold_labels(cells).mask(unknown, "")
     known = cells[~unknown]
     if known.nunique() > MOST_CODES and looks_numeric(known).mean() > 0.8 and not _CODED.search(str(cells.name)):
         values = numbers(cells.mask(unknown, ""), path)

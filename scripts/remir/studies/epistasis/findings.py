@@ -18,9 +18,8 @@ from remir.studies.epistasis.records import (
     store,
 )
 
-COLUMNS = ["feature_1", "feature_2", "effect", "p", "p_adjusted", "effect_unit", "correlated_1", "correlated_2"]
+COLUMNS = ["feature_1", "feature_2", "effect", "p", "p_adjusted", "effect_unit", "alternatives"]
 TCGA_COVARIATES = ("age", "sex")
-CLOSE_CORRELATION = 0.9
 PANELS_ACROSS = 3
 
 
@@ -54,39 +53,27 @@ def run(
         seed=seed,
         threads=threads,
     )
-    scores = feature_scores(x)
-    found = pd.DataFrame([_row(one, data, scores) for one in search.discoveries], columns=COLUMNS)
+    found = pd.DataFrame([_row(one, data) for one in search.discoveries], columns=COLUMNS)
     write_table(found, table)
     unfinished = "The search for findings stopped at its limit of terms or for want of samples; there may be more."
     notes = adjusted.notes + [unfinished] * (not search.complete)
     store(Findings(found, adjusted.names, notes, level, permutations), result)
     if search.discoveries:
-        _draw(search.discoveries, data, scores, y, plots, simulated)
+        _draw(search.discoveries, data, feature_scores(x), y, plots, simulated)
     else:
         message = f"No main effect or pair is linked to {data.phenotype} at a family-wise error rate of {level:g}."
         style.save_message(message, plots, simulated=simulated)
 
 
-def _row(found: Discovery, data: Cohort, scores: np.ndarray) -> tuple:
-    def correlated(feature: int) -> str:
-        lengths = np.linalg.norm(scores, axis=0)
-        close = np.abs(scores[:, feature] @ scores) > CLOSE_CORRELATION * lengths * lengths[feature]
-        return ";".join(data.features[other] for other in np.flatnonzero(close) if other != feature)
+def _row(found: Discovery, data: Cohort) -> tuple:
+    def names(i: int, j: int) -> list[str]:
+        return [data.features[i], "" if i == j else data.features[j]]
 
     labels = list(data.labels.values())
     higher = f"{data.phenotype} {labels[1]}" if len(labels) == 2 else f"higher {data.phenotype}"
     unit = f"log odds of {higher}" if labels else data.phenotype
-    second, its_neighbours = ("", "") if found.i == found.j else (data.features[found.j], correlated(found.j))
-    return (
-        data.features[found.i],
-        second,
-        found.effect,
-        found.p,
-        found.p_adjusted,
-        unit,
-        correlated(found.i),
-        its_neighbours,
-    )
+    alternatives = ";".join(" x ".join(filter(None, names(*term))) for term in found.alternatives)
+    return *names(found.i, found.j), found.effect, found.p, found.p_adjusted, unit, alternatives
 
 
 def _draw(

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from remir.errors import InputError, examples
+from remir.formats.clinical import stage_number
 from remir.formats.numbers import is_missing, looks_numeric, numbers
 
 MOST_LEVELS = 6  # whole numbers with no more distinct values than this are ordered levels
 ROMAN = ("0", "I", "II", "III", "IV")
 
 _UNKNOWN = r"\[.*\]|'--|unknown|not (?:reported|available|applicable|evaluated)|(?:stage |[cp]?[tnmg])x|.*i/ii.*"
-_STAGE = r"^(?:stage)?[ _.-]*(?P<number>iv|i{1,3}|[0-4])[ _]?(?:[a-cs]\d?|is)?$"
 _GRADE = r"^(?P<prefix>[cpy]{0,2}[tnm]|g|grade)[ _]?(?P<number>\d)[a-d]?$"
 # Of two labels, one of these is the reference level. Otherwise the first in the alphabet is.
 _REFERENCES = (
@@ -40,6 +40,11 @@ def is_unknown(cells: pd.Series) -> pd.Series:
     return unknown & ~(is_words & (cells.str.casefold() == "none"))
 
 
+def fold_labels(cells: pd.Series) -> pd.Series:
+    """Labels without the differences of case, width, spacing and final stops that typing brings."""
+    return cells.str.normalize("NFKC").str.casefold().str.split().str.join(" ").str.rstrip(".")
+
+
 def parse_phenotype(cells: pd.Series, path: Path, levels: Sequence[str] | None = None) -> Phenotype:
     """`cells` is a named column of text, indexed by line. `levels` orders its labels from the lowest."""
     known = cells[~is_unknown(cells)]
@@ -50,13 +55,12 @@ def parse_phenotype(cells: pd.Series, path: Path, levels: Sequence[str] | None =
 
 
 def _recognised(cells: pd.Series, path: Path) -> tuple[pd.Series, dict[float, str], bool]:
-    folded, is_number = cells.str.casefold(), looks_numeric(cells)
-    stages, grades = folded.str.extract(_STAGE), folded.str.extract(_GRADE)
-    if is_number.mean() > 0.5 and not (stages["number"].notna().all() and not is_number.all()):
+    folded, is_number = fold_labels(cells), looks_numeric(cells)
+    stages, grades = folded.map(stage_number), folded.str.extract(_GRADE)
+    if stages.notna().all() and not is_number.all():
+        return stages, {float(number): ROMAN[int(number)] for number in stages.unique()}, True
+    if is_number.mean() > 0.5:
         return _numeric(numbers(cells, path))
-    if stages["number"].notna().all():
-        values = stages["number"].str.upper().map(lambda text: int(text) if text.isdigit() else ROMAN.index(text))
-        return values, {float(number): ROMAN[number] for number in values.unique()}, True
     if grades["prefix"].notna().all() and grades["prefix"].str.lstrip("cpy").nunique() == 1:
         values, letter = grades["number"].astype(int), grades["prefix"].iloc[0].lstrip("cpy")[0].upper()
         return values, {float(number): f"{letter}{number}" for number in values.unique()}, False
@@ -64,8 +68,8 @@ def _recognised(cells: pd.Series, path: Path) -> tuple[pd.Series, dict[float, st
         labels = cells[~folded.duplicated()]
         order = sorted(labels, key=lambda label: (not re.fullmatch(_REFERENCES, label.casefold()), label.casefold()))
         return _ordered(cells, order, path)
-    if stages["number"].notna().mean() > 0.5:
-        line = stages["number"].isna().idxmax()
+    if stages.notna().mean() > 0.5:
+        line = stages.isna().idxmax()
         raise InputError(f"{path}, line {line}: {cells[line]!r} in {cells.name!r} is not a stage such as 'Stage IIIA'.")
     raise InputError(
         f"{path}: the phenotype {cells.name!r} has labels of no known order: {examples(cells.unique(), 6)}. "
@@ -81,7 +85,8 @@ def _numeric(values: pd.Series) -> tuple[pd.Series, dict[float, str], bool]:
 
 
 def _ordered(cells: pd.Series, levels: Sequence[str], path: Path) -> tuple[pd.Series, dict[float, str], bool]:
-    values = cells.str.casefold().map({level.casefold(): place for place, level in enumerate(levels)})
+    places = {level: place for place, level in enumerate(fold_labels(pd.Series(levels, dtype=str)))}
+    values = fold_labels(cells).map(places)
     if values.isna().any():
         line = values.isna().idxmax()
         raise InputError(f"{path}, line {line}: {cells[line]!r} is not among the `levels` {examples(levels, 10)}.")

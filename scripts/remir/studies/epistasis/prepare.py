@@ -82,6 +82,7 @@ def run(
 
 def read_sheet(path: Path, *columns: str) -> pd.DataFrame:
     sheet = read_table(path, [SAMPLE, *columns], [one for one in (PATIENT, "fold") if one not in columns])
+    checks.require_at_least(len(sheet), LEAST_SAMPLES, "samples", path)
     checks.require_filled(sheet["sample"], path)
     checks.require_unique(sheet["sample"], path, "sample")
     return sheet

@@ -55,7 +55,8 @@ def run(
         findings=[
             Exhibit(
                 "Main effects and interactions",
-                "One row for each independent signal. A pair's panel shows the trend in its first feature where the "
+                "One row for each independent signal; its alternatives fit nearly as well, and could be the true term. "
+                "A pair's panel shows the trend in its first feature where the "
                 "second is low, middling and high; an interaction makes the slopes differ. Points are unadjusted.",
                 folder / "findings.png",
                 folder / "findings.tsv",
@@ -96,7 +97,7 @@ def _controls(folder: Path, data: Cohort, checks: Controls, settings: dict[str, 
         ),
         exhibit(
             "Prediction of held-out patients",
-            f"All four steps repeated inside each of five training sets, {grid}. Step 4's own error is too low, "
+            f"All four steps repeated inside each of five training sets, {grid}. Step 4's own error is optimistic, "
             "because its terms were chosen with the held-out samples in view.",
             "prediction",
         ),
@@ -139,7 +140,7 @@ def _published(folder: Path, fitted: Published, known: Annotation, controls: lis
         Exhibit(
             "Figure 4: enrichment",
             "Gene sets among the validated targets of the miRNAs of Table 1, against 20,000 genes. Validated targets "
-            "are mostly well-studied genes, so such sets appear for almost any list of miRNAs.",
+            "are mostly well-studied genes, which this background does not allow for.",
             folder / "figure4.png",
             folder / "enrichment.tsv",
         ),
