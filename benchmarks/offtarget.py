@@ -2,6 +2,7 @@
 
 import gzip
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,7 +15,6 @@ from scipy.stats import spearmanr
 from tensorly.decomposition import tucker
 
 from benchmarks.harness import Result, time_call, time_workflow
-from remir.formats.agilent import GREEN, RED, read_agilent
 from remir.formats.geo import read_series_matrix
 from remir.formats.tables import write_table
 from remir.methods.extraction import standardise
@@ -33,7 +33,7 @@ def speed() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         yield _moderated_test(folder)
-        yield from _readers(folder)
+        yield _reader(folder)
         with Loopback() as server:
             config = StandIn(server).config(folder)
             time_workflow(folder, config, "download")
@@ -72,23 +72,16 @@ def _moderated_test(folder: Path) -> Result:
         return test.results_df
 
     ours, response = time_call(lambda: measure_response(experiment))
-    theirs, results = time_call(peer, 1)
+    with warnings.catch_warnings(action="ignore"):
+        theirs, results = time_call(peer, 1)
     rho = spearmanr(response.genes["log2_fold_change"], results["log2FoldChange"][response.genes["gene"]]).statistic
     return Result("Test of response", "5,000 genes, 4 pairs", ours, "PyDESeq2", theirs, f"fold changes, rho {rho:.3f}")
 
 
-def _readers(folder: Path) -> Iterator[Result]:
+def _reader(folder: Path) -> Result:
     rng = np.random.default_rng(0)
-    probes = [f"A_23_P{number}" for number in range(62976)]
-    path = folder / "array.txt.gz"
-    path.write_bytes(geo_files.packed(geo_files.agilent(probes, probes, [0] * 62976, *rng.gamma(2, 500, (2, 62976)))))
-    ours, spots = time_call(lambda: read_agilent(path, [GREEN, RED]))
-    columns = ["ProbeName", "GeneName", "ControlType", GREEN, RED]
-    theirs, table = time_call(lambda: pd.read_csv(path, sep="\t", skiprows=5, usecols=columns, quoting=3))
-    agreement = "equal" if np.allclose(spots[RED], table[RED], rtol=1e-12) else "DIFFERENT"
-    yield Result("Read an Agilent file", "62,976 spots", ours, "pandas read_csv(usecols)", theirs, agreement)
-
-    values = pd.DataFrame(rng.gamma(2, 500, (45000, 24)).round(2), probes[:45000], [f"GSM{n}" for n in range(100, 124)])
+    probes = [f"A_23_P{number}" for number in range(45000)]
+    values = pd.DataFrame(rng.gamma(2, 500, (45000, 24)).round(2), probes, [f"GSM{n}" for n in range(100, 124)])
     matrix, family = folder / "GSE1_series_matrix.txt.gz", folder / "GSE1_family.soft.gz"
     matrix.write_bytes(geo_files.packed(geo_files.series_matrix(values, "GPL1")))
     tables = {name: column.rename_axis("ID_REF").reset_index(name="VALUE") for name, column in values.items()}
@@ -98,7 +91,7 @@ def _readers(folder: Path) -> Iterator[Result]:
     ours, series = time_call(lambda: read_series_matrix(matrix))
     theirs, pivot = time_call(lambda: GEOparse.get_GEO(filepath=str(family), silent=True).pivot_samples("VALUE"), 1)
     agreement = "equal" if np.array_equal(series.values, pivot.loc[values.index]) else "DIFFERENT"
-    yield Result("Read a GEO series", "45,000 x 24", ours, "GEOparse, from the family SOFT", theirs, agreement)
+    return Result("Read a GEO series", "45,000 x 24", ours, "GEOparse, from the family SOFT", theirs, agreement)
 
 
 def _write_experiment(folder: Path, genes: int, pairs: int, *, counts: bool) -> Path:

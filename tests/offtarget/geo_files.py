@@ -6,7 +6,7 @@ import tarfile
 
 import pandas as pd
 
-# Genuine Feature Extraction files have about 110 columns, of which the signals are the 22nd and 23rd.
+# Genuine Feature Extraction files have about 110 columns, of which the signals are the 23rd and 24th.
 _BEFORE_SIGNALS, _AFTER_SIGNALS = 14, 87
 
 

@@ -1,5 +1,6 @@
 """Genuine GEO files, and public transfection experiments."""
 
+from itertools import cycle
 from pathlib import Path
 
 import GEOparse
@@ -146,7 +147,7 @@ def test_targets_fall_for_the_conserved_mirnas_of_mcgeary(data):
     # The paper's miR-133 is miR-133a.
     mirnas = samples["miRNA"].replace("miR-133", "miR-133a")
     targets = transfected_targets(mirnas, pairs, names)
-    tested = {}
+    tested, decoys = {}, {}
     # HEK293FT has no mock arm, so two miRNAs take turns as the control of the others.
     for cells, control in [("HeLa", "lsy-6"), ("HEK293FT", "miR-451a"), ("HEK293FT", "miR-122")]:
         rows = samples[samples["cell_line"] == cells]
@@ -155,8 +156,13 @@ def test_targets_fall_for_the_conserved_mirnas_of_mcgeary(data):
         one = experiment(values, given != "", genes=counts["symbol"], pair=rows["batch"].to_numpy(), mirna=given)
         effects = seed_effects(measure_response(one, targets), set(pairs["human"]))
         tested = effects.set_index("mirna")["log10_p"].to_dict() | tested
-    down = [mirna for mirna, log10_p in tested.items() if 10**log10_p < FDR / 28]
-    print(f"{len(down)} of 28")
+        elsewhere = cycle(sorted(set(targets) - set(mirnas[rows.index])))
+        wrong = {mirna: targets[next(elsewhere)] for mirna in sorted(set(given) - {""})}
+        effects = seed_effects(measure_response(one, wrong), set(pairs["human"]))
+        decoys = effects.set_index("mirna")["log10_p"].to_dict() | decoys
+    down, false = ([mirna for mirna, log10_p in one.items() if 10**log10_p < FDR / 28] for one in (tested, decoys))
+    print(f"{len(down)} of 28; with the targets of a miRNA that was not transfected, {len(false)} of {len(decoys)}")
+    assert len(false) <= 0.1 * 28
     assert len(down) >= 0.9 * 28
 
 

@@ -1,7 +1,7 @@
 """Text files of Agilent Feature Extraction, with one or two colours."""
 
+import csv
 from collections.abc import Sequence
-from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -33,28 +33,28 @@ def read_agilent(path: Path, signals: Sequence[str]) -> pd.DataFrame:
             if signal and signal not in names:
                 cause = " It is a one-colour array." if signal == RED else ""
                 raise InputError(f"{path} has no column {signal!r}.{cause}")
-        symbol = "GeneName" if "GeneName" in names else "ProbeName"
-        places = [names.index(name or GREEN) for name in ("ProbeName", symbol, "ControlType", *signals)]
-        # The wanted columns are among the first 30 of some 110, and leaving the rest unsplit is four times as fast.
-        pick, splits = itemgetter(*places), max(places) + 1
-        rows, last = [], b""
+        values = {signal: signal or GREEN for signal in signals}
+        kinds = {names[-1]: object, "ProbeName": object, "GeneName": object, "ControlType": int}
+        kinds |= dict.fromkeys(values.values(), float)
         try:
-            for line in lines:
-                if line.startswith(b"DATA"):
-                    rows.append(pick((last := line).split(b"\t", splits)))
-            probes, symbols, control_types, *values = zip(*rows, strict=True)
-            table = pd.DataFrame(
-                {signal: list(map(float, column)) for signal, column in zip(signals, values, strict=True)}
+            spots = pd.read_csv(
+                lines,
+                sep="\t",
+                names=names,
+                index_col=False,
+                usecols=[name for name in kinds if name in names],
+                dtype=kinds,
+                na_filter=False,
+                quoting=csv.QUOTE_NONE,
+                encoding="latin-1",
             )
-        except (IndexError, ValueError) as error:
-            raise InputError(
-                f"{path} has no spots, or a spot that is cut short or lacks a signal ({error})."
-            ) from error
-    if last.count(b"\t") < len(names) - 1:
-        raise InputError(f"{path} is cut short in its last line. Download or export it again.")
-    table["symbol"] = _decode(symbols) if symbol == "GeneName" else ""
-    table["is_control"] = [kind != b"0" for kind in control_types]
-    return table.set_axis(_decode(probes))
+        except ValueError as error:
+            raise InputError(f"{path} has a spot that is cut short or lacks a signal ({error}).") from error
+    if spots.empty or spots[names[-1]].iloc[-1] == "":
+        raise InputError(f"{path} is cut short. Download or export it again.")
+    table = pd.DataFrame({signal: spots[column] for signal, column in values.items()})
+    table = table.assign(symbol=spots.get("GeneName", ""), is_control=spots["ControlType"] != 0)
+    return table.set_axis(pd.Index(spots["ProbeName"], dtype=str))
 
 
 def control_spots(features: pd.Index) -> np.ndarray:
@@ -62,7 +62,3 @@ def control_spots(features: pd.Index) -> np.ndarray:
     if "DarkCorner" not in features:
         return np.zeros(len(features), dtype=bool)
     return np.asarray(features.str.fullmatch(_CONTROL_NAMES, case=False), dtype=bool)
-
-
-def _decode(cells: Sequence[bytes]) -> list[str]:
-    return b"\t".join(cells).decode("latin-1").split("\t")

@@ -23,7 +23,7 @@ from remir.studies.offtarget.sheet import PER_EXPERIMENT, read_sheet, split_file
 
 LEAST_FEATURES = 50
 MOST_FEATURES = 1_000_000
-MOST_VALUES = 200_000_000
+MOST_VALUES = 100_000_000
 """Features times samples, over all experiments."""
 
 
