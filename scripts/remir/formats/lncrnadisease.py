@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from remir.errors import InputError
 from remir.formats.tables import read_table
 
 
@@ -17,4 +18,6 @@ def read_lncrna_diseases(path: Path) -> pd.DataFrame:
     if "ncRNA Category" in table:
         table = table[table["ncRNA Category"].str.lower() == "lncrna"]
     pairs = table.loc[(table["lncrna"] != "") & (table["disease"] != ""), ["lncrna", "disease"]]
-    return pairs.assign(disease=pairs["disease"].str.lower()).drop_duplicates(ignore_index=True)
+    if pairs.empty:
+        raise InputError(f"{path} holds no pair of a human lncRNA and a disease.")
+    return pairs.assign(disease=pairs["disease"].str.lower().str.replace("’", "'")).drop_duplicates(ignore_index=True)

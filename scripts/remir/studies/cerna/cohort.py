@@ -70,6 +70,8 @@ class Cohort:
         """Empty if survival can be analysed."""
         if self.followed.empty:
             return "Survival needs the columns time and event in the sample sheet."
+        if self.followed["time"].nunique() == 1:
+            return "Survival cannot be tested, since every patient has the same time."
         deaths = int(self.followed["event"].sum())
         return "" if deaths >= MIN_DEATHS else f"Survival needs at least {MIN_DEATHS} deaths, and there are {deaths}."
 

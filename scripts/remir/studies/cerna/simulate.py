@@ -51,7 +51,7 @@ def write_cohort(cohort: Simulation, folder: Path, seed: int) -> None:
 
     rng = np.random.default_rng(seed)
     terms = {f"Planted module {n + 1}": names[row & is_mrna] for n, row in enumerate(cohort.modules)}
-    terms |= {f"Random set {n + 1}": rng.choice(names[is_mrna], 25, replace=False) for n in range(IDLE_TERMS)}
+    terms |= {f"Random set {n + 1}": rng.permutation(names[is_mrna])[:25] for n in range(IDLE_TERMS)}
     (folder / "gene_sets.gmt").write_text(
         "".join("\t".join([term, "", *genes]) + "\n" for term, genes in terms.items())
     )
