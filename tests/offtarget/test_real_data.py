@@ -15,6 +15,7 @@ from remir.formats.measurements import Wanted, read_measurements
 from remir.formats.platforms import read_probe_symbols
 from remir.identifiers.genes import GeneSymbols
 from remir.identifiers.mirna import MirnaNames
+from remir.stats.multiple import benjamini_hochberg
 from remir.studies.offtarget.controls import run_controls, summarise
 from remir.studies.offtarget.draft import draft_sheet
 from remir.studies.offtarget.findings import split_controls
@@ -154,13 +155,15 @@ def test_targets_fall_for_the_conserved_mirnas_of_mcgeary(data):
         given = mirnas[rows.index].replace(control, "").to_numpy()
         values = counts[rows["sample"]].to_numpy(dtype=float)
         one = experiment(values, given != "", genes=counts["symbol"], pair=rows["batch"].to_numpy(), mirna=given)
-        effects = seed_effects(measure_response(one, targets), set(pairs["human"]))
+        effects = seed_effects(measure_response(one, targets), pairs)
         tested = effects.set_index("mirna")["log10_p"].to_dict() | tested
         elsewhere = cycle(sorted(set(targets) - set(mirnas[rows.index])))
         wrong = {mirna: targets[next(elsewhere)] for mirna in sorted(set(given) - {""})}
-        effects = seed_effects(measure_response(one, wrong), set(pairs["human"]))
+        effects = seed_effects(measure_response(one, wrong), pairs)
         decoys = effects.set_index("mirna")["log10_p"].to_dict() | decoys
-    down, false = ([mirna for mirna, log10_p in one.items() if 10**log10_p < FDR / 28] for one in (tested, decoys))
+    down, false = (
+        np.flatnonzero(benjamini_hochberg([10**log for log in one.values()]) <= FDR) for one in (tested, decoys)
+    )
     print(f"{len(down)} of 28; with the targets of a miRNA that was not transfected, {len(false)} of {len(decoys)}")
     assert len(false) <= 0.1 * 28
     assert len(down) >= 0.9 * 28

@@ -41,7 +41,10 @@ def test_common_response_is_told_from_seed_targets_even_unlisted_ones():
     truth = pd.Series(world.common, world.genes)[sorted(kinds["common"] - unlisted)]
     assert np.median(np.abs(found["log2_fold_change"][truth.index] - truth)) < 0.15
 
-    effects = seed_effects(response, seeded | unlisted)
+    effects = seed_effects(
+        response,
+        pd.DataFrame([(m, g) for m in MIRNAS for g in world.genes[world.targets[m]]], columns=["mirna", "human"]),
+    )
     assert list(effects["mirna"]) == MIRNAS[:3]
     assert (effects["log10_p"] < -20).all()
 

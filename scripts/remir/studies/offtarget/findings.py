@@ -69,12 +69,11 @@ def run(
 ) -> None:
     experiments = [experiment for experiment in load_experiments(prepared) if experiment.transfected]
     sites: dict[str, set[str]] = {}
-    any_target: set[str] = set()
+    pairs = pd.DataFrame(columns=["mirna", "human"], dtype=str)
     if targets:
         names = MirnaNames.load(mirbase or [])
         pairs = read_targets(targets, GeneSymbols.load(symbols), names)
         sites = transfected_targets((mirna for one in experiments for mirna in one.samples["mirna"]), pairs, names)
-        any_target = set(pairs["human"].unique())
     responses = {
         one.name: measure_response(one, sites, fdr) for one in tqdm(experiments, "Tests", delay=5, leave=False)
     }
@@ -88,7 +87,7 @@ def run(
     write_table(tally, counts)
     draw_responses(genes, figure, simulated=simulated)
 
-    effects = pd.concat({name: seed_effects(one, any_target) for name, one in responses.items()}, names=["experiment"])
+    effects = pd.concat({name: seed_effects(one, pairs) for name, one in responses.items()}, names=["experiment"])
     effects = effects.reset_index(level=0).infer_objects()
     if effects.empty:
         write_not_run("it needs a mirna column in the sheet, and ten expressed targets of one of its miRNAs", seeds)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_ndtr
+from scipy.special import log_ndtr, ndtri
 
 from remir.methods.normalisation import normalise
 from remir.stats.moderated import ModeratedFit, fit_moderated
@@ -16,6 +16,7 @@ from remir.studies.offtarget.experiment import Experiment
 FDR = 0.01
 LEAST_GENES = 25
 LEAST_TARGETS = 10
+LEAST_FAMILIES = 20
 COMMON, SEED_MATCHED, SPECIFIC, UNDETERMINED = KINDS = ("common", "seed-matched", "miRNA-specific", "undetermined")
 
 
@@ -116,23 +117,34 @@ def _differs_from_rest(
     return benjamini_hochberg(np.where(responds, np.minimum(p * count, 1), np.nan)) <= fdr
 
 
-def seed_effects(response: Response, any_target: Collection[str]) -> pd.DataFrame:
+def seed_effects(response: Response, targets: pd.DataFrame) -> pd.DataFrame:
     """For each miRNA with enough expressed targets, a one-sided rank test that they go down.
 
-    They are compared with the targets of other miRNAs, since genes with conserved sites have long 3' UTRs and differ
-    from the rest in many ways. With three or more miRNAs, the mean change under the others is taken off first.
+    `targets` has every known pair of `mirna` and `human` gene. Genes with conserved sites have long 3' UTRs and differ
+    from the rest in many ways, so they are compared among themselves. Target sets also overlap, so the score is scaled
+    by its spread over all miRNAs. With three or more transfected, the mean change under the others is taken off first.
     """
     changes, count = response.changes, response.changes.shape[1]
     if count > 2:
         changes = changes.sub(changes.mean(axis=1), axis=0) * count / (count - 1)
-    comparable = response.genes["human"].isin(any_target)
+    comparable = response.genes["human"].isin(targets["human"].unique()) & ~response.genes["human"].duplicated()
+    places = pd.Index(response.genes["human"][comparable]).get_indexer(targets["human"])
+    sets, places = pd.factorize(targets["mirna"])[0][places >= 0], places[places >= 0]
+    sizes, total = np.bincount(sets), int(comparable.sum())
+    usable = np.minimum(sizes, total - sizes) >= LEAST_TARGETS
+
+    def score(rank_sum: np.ndarray, size: np.ndarray) -> np.ndarray:
+        return (rank_sum - size * (total + 1) / 2) / np.sqrt(size * (total - size) * (total + 1) / 12)
+
     rows = []
     for mirna in changes.columns:
         change, matched = changes[mirna][comparable], response.sites[mirna][comparable]
-        size, others = int(matched.sum()), int((~matched).sum())
-        if min(size, others) >= LEAST_TARGETS:
-            excess = change.rank()[matched].sum() - size * (size + others + 1) / 2
-            log_p = log_ndtr((excess + 0.5) / np.sqrt(size * others * (size + others + 1) / 12))
+        if min(size := matched.sum(), total - size) >= LEAST_TARGETS:
+            ranks = change.round(9).rank().to_numpy()
+            # The members of a seed family have the same targets, and count once.
+            others = np.unique(score(np.bincount(sets, ranks[places])[usable], sizes[usable]))
+            spread = max(np.median(np.abs(others)) / ndtri(0.75), 1) if len(others) >= LEAST_FAMILIES else 1
+            log_p = log_ndtr(score(ranks[matched].sum(), size) / spread)
             rows.append((mirna, size, change[matched].median() - change[~matched].median(), log_p / np.log(10)))
     return pd.DataFrame(rows, columns=["mirna", "targets", "median_shift", "log10_p"])
 

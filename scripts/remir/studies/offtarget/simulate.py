@@ -9,7 +9,7 @@ import pandas as pd
 from remir.formats.tables import write_table
 
 MIRNAS = [f"miR-{number}" for number in range(9001, 9009)]
-"""No real miRNA has such a number."""
+"""No human miRNA has such a number."""
 
 
 @dataclass(frozen=True)
