@@ -140,7 +140,7 @@ def test_edge_enrichment_follows_the_degree_model():
 
 
 @pytest.mark.parametrize(("recipe", "td", "t_test"), [("inferred", 0.860, 0.428), ("printed", 0.201, 0.423)])
-def test_simulation_gives_the_rates_of_1000_trials_in_r(recipe, td, t_test):
+def test_simulation_gives_the_rates_of_an_independent_run_of_1000_trials(recipe, td, t_test):
     rates = simulate(recipe, 30, np.random.default_rng(0))[0].set_index("method")
     for method, expected in [("TD", td), ("t test", t_test)]:
         assert abs(rates["planted_selected"][method] - expected) < 3 * rates["standard_error"][method]

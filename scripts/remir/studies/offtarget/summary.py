@@ -60,9 +60,11 @@ def _finding(tables: Tables, fdr: float) -> str:
         return f"No gene responds to transfection at a false discovery rate of {fdr:g}."
     sentence = (
         f"At a false discovery rate of {fdr:g} there are {count(total, 'response')} of genes to transfection, in "
-        f"{(counts['responding'] > 0).sum()} of {count(len(counts), 'experiment')}; {counts['common'].sum():,} are "
-        f"common to an experiment's miRNAs and {counts['seed-matched'].sum():,} are seed-matched targets."
+        f"{(counts['responding'] > 0).sum()} of {count(len(counts), 'experiment')}"
     )
+    common, seeded = counts["common"].sum(), counts["seed-matched"].sum()
+    kinds = f"; {common:,} are common to an experiment's miRNAs and {seeded:,} are seed-matched targets"
+    sentence += f"{kinds if common or seeded else ''}."
     pairs = tables["shared"].query("scope == 'off-target'")
     if shared := int(pairs["shared"].sum()):
         sentence += (
@@ -136,6 +138,11 @@ def _notes(tables: Tables, not_run: dict[str, str]) -> list[str]:
         "genes, so the controls may differ by more than noise. Pairs or batches in the sheet allow for that."
         for row in tables["control_splits"].to_dict("records")
         if row["splits_with_any_gene"] > 0.2 * row["splits"]
+    ]
+    notes += [
+        f"{row['experiment_1']} and {row['experiment_2']} have no gene name in common, so they cannot overlap. "
+        "Give their platforms in the sheet."
+        for row in tables["table2_pairs"].query("universe == 0").to_dict("records")
     ]
     if "bound_list" in tables["table12"]:
         notes.append(f"Table 12's Dicer-bound genes, uncited in the paper, are a {tables['table12']['bound_list'][0]}.")
