@@ -94,7 +94,7 @@ rule cerna_differential:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(800, per_input_mb=14),
+        mem_mb=memory(800, per_input_mb=10),
         runtime=minutes(10, per_input_mb=0.05),
     params:
         call=call("remir.studies.cerna.differential:run"),

@@ -40,6 +40,12 @@ def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return variance[real], axes[:, real]
 
 
+def principal_variances(centred: np.ndarray) -> np.ndarray:
+    """The variances of `principal_axes`, which take a fraction of the time without the axes."""
+    products = centred @ centred.T if len(centred) <= centred.shape[1] else centred.T @ centred
+    return np.maximum(np.linalg.eigvalsh(products)[::-1], 0) / centred.shape[1]
+
+
 def components_for(variance: np.ndarray, share: float) -> int:
     """How many leading components hold `share` of the variance."""
     return int(np.searchsorted(np.cumsum(variance) / variance.sum(), share)) + 1

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from sklearn.cluster import affinity_propagation
 from sklearn.exceptions import ConvergenceWarning
 
-from remir.methods.ica import repeated_ica, skew_sign, whiten
+from remir.methods.ica import Whitened, repeated_ica, skew_sign, whiten
 
 
 class ClusteringError(RuntimeError):
@@ -65,7 +65,11 @@ def packet_nodes(rows: np.ndarray, wavelet: str, depth: int) -> dict[str, np.nda
 
 def decompose(x: np.ndarray, settings: Settings, *, seed: int) -> Decomposition:
     """Estimate the basis of `x` (samples x features) on its sparsest packet node, and the sources on `x` itself."""
-    reduced = whiten(x, settings.components)
+    return decompose_reduced(whiten(x, settings.components), settings, seed=seed)
+
+
+def decompose_reduced(reduced: Whitened, settings: Settings, *, seed: int) -> Decomposition:
+    """`decompose` after its PCA, which is most of the work for thousands of samples."""
     components = len(reduced.signals)
     nodes = {"": reduced.signals}
     if settings.wavelet != "none":
@@ -74,7 +78,8 @@ def decompose(x: np.ndarray, settings: Settings, *, seed: int) -> Decomposition:
     # A node with few coefficients for each component cannot be whitened reliably.
     usable = [path for path, coefficients in nodes.items() if path and coefficients.shape[1] > 2 * components]
     node = min(usable, key=scores.__getitem__, default="")
-    coefficients = whiten(nodes[node], components)
+    # Whitening what is already white would rotate it at the whim of rounding.
+    coefficients = whiten(nodes[node], components) if node else Whitened(np.eye(components), reduced.signals)
     rotations = repeated_ica(coefficients.signals, runs=settings.runs, seed=seed)
     unmixing = rotations.unmixing @ np.linalg.pinv(coefficients.axes)
     # ICA leaves sign and scale open: give each source unit variance and its heavier tail on the positive side.

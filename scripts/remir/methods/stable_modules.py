@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from remir.methods.ica import principal_axes, repeated_ica, skew_sign, whiten
+from remir.methods.ica import principal_variances, repeated_ica, skew_sign, whiten
 
 MIN_MEMBERS = 5
 NOISE_DRAWS = 3
@@ -31,8 +31,8 @@ def _content_order(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _components_above_noise(centred: np.ndarray, variance: np.ndarray, seed: int) -> int:
     """Horn's parallel analysis: how many variances exceed the largest seen with each feature's samples shuffled."""
     rng = np.random.default_rng(seed)
-    shuffles = (rng.permuted(centred, axis=0) for _ in range(NOISE_DRAWS))
-    noise = max(principal_axes(x - x.mean(axis=1, keepdims=True))[0][0] for x in shuffles)
+    shuffles = (rng.permuted(centred.astype(np.float32), axis=0) for _ in range(NOISE_DRAWS))
+    noise = max(principal_variances(x - x.mean(axis=1, keepdims=True))[0] for x in shuffles)
     return int((variance > noise).sum())
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from remir.errors import InputError
 from remir.formats.tables import write_table
 from remir.methods.count_scaling import normalise
-from remir.methods.ica import components_for, principal_axes, whiten
+from remir.methods.ica import Whitened, components_for, principal_variances, whiten
 from remir.methods.joint_nmf import joint_nmf, lift
 from remir.methods.sparse_ica import (
     ClusteringError,
@@ -22,6 +22,7 @@ from remir.methods.sparse_ica import (
     cluster,
     co_module,
     decompose,
+    decompose_reduced,
     members,
 )
 from remir.methods.stable_modules import best_jaccard, stable_modules
@@ -59,7 +60,8 @@ def run(
     settings = Settings(**ica)
 
     start = time.process_time()
-    decomposition = decompose(x, settings, seed=seed)
+    pca = whiten(x, settings.components)
+    decomposition = decompose_reduced(pca, settings, seed=seed)
     ica_seconds = (time.process_time() - start) / settings.runs
     components = len(decomposition.signals)
     start = time.process_time()
@@ -70,7 +72,6 @@ def run(
     fits = {"sparse ICA": sample_correlations(data, x, rebuilt)}
     figures.figure2(data, x, rebuilt, fits["sparse ICA"], seed, figure2, simulated=simulated)
     del rebuilt
-    pca = whiten(x, components)
     fits["joint NMF"] = sample_correlations(data, x, w @ h + (x[0] - lift(x)[0]))
     fits["plain PCA"] = sample_correlations(data, x, pca.axes @ pca.signals)
     fits["mean profile"] = sample_correlations(data, x, np.broadcast_to(x.mean(axis=0), x.shape))
@@ -87,7 +88,7 @@ def run(
     z = {f"z_cluster_{n + 1}": ((row - row.mean()) / row.std())[chosen] for n, row in enumerate(found.sources[:2])}
     write_table(data.features[chosen].assign(**z), module)
 
-    variants = _vary(x, settings, seed, marked)
+    variants = _vary(pca, settings, seed, marked)
     write_table(variants.query("variant != 'no wavelet step'"), gene_order)
     figures.variants(variants, "shuffled gene order", gene_order_figure, simulated=simulated)
     write_table(variants.query("variant != 'shuffled gene order'"), wavelet)
@@ -99,7 +100,7 @@ def run(
     by_type = np.hstack([members(found.sources[:, block], settings.member_p) for block in data.blocks.values()])
     measured = {
         "components": components,
-        "components_for_90_percent": components_for(principal_axes(x - x.mean(axis=0))[0], 0.9),
+        "components_for_90_percent": components_for(principal_variances(x - x.mean(axis=0)), 0.9),
         "converged_runs": int(decomposition.converged.sum()),
         "node": decomposition.node,
         "sparsity": decomposition.sparsity,
@@ -147,9 +148,9 @@ def _cluster(decomposition: Decomposition, settings: Settings, seed: int) -> Clu
         raise InputError(f"In the ceRNA study, {error}. Raise `ica.damping` or change `ica.preference`.") from error
 
 
-def _vary(x: np.ndarray, settings: Settings, seed: int, marked: np.ndarray) -> pd.DataFrame:
+def _vary(pca: Whitened, settings: Settings, seed: int, marked: np.ndarray) -> pd.DataFrame:
     """How well the clusters and the co-module return after one change. Another seed shows what chance alone does."""
-    order = np.random.default_rng(seed).permutation(x.shape[1])
+    order = np.random.default_rng(seed).permutation(pca.signals.shape[1])
     changes: dict[str, tuple[Any, Settings, int]] = {
         "another seed": (slice(None), settings, seed + 1),
         "shuffled gene order": (order, settings, seed),
@@ -157,9 +158,8 @@ def _vary(x: np.ndarray, settings: Settings, seed: int, marked: np.ndarray) -> p
     }
     rows = []
     for variant, (columns, changed, start) in changes.items():
-        again = members(
-            _cluster(decompose(x[:, columns], changed, seed=start), changed, start).sources, changed.member_p
-        )
+        varied = decompose_reduced(replace(pca, signals=pca.signals[:, columns]), changed, seed=start)
+        again = members(_cluster(varied, changed, start).sources, changed.member_p)
         before = marked[:, columns]
         rows.append((variant, "co-module", best_jaccard(co_module(before)[None], co_module(again)[None])[0]))
         rows += [(variant, f"cluster {n + 1}", value) for n, value in enumerate(best_jaccard(before, again))]

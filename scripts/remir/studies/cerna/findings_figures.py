@@ -23,7 +23,7 @@ def triplets(
     left.barh(range(len(counts)), beyond[counts.index], color=BLUE, label="beyond the modules")
     left.legend(loc="lower right")
     left.set_yticks(range(len(counts)), [plain(name, 24) for name in counts.index])
-    left.set(title=f"The leading miRNAs of {len(table):,} triplets", xlabel="Triplets", xlim=(0, 1.6 * counts.max()))
+    left.set(title=f"The leading miRNAs of {len(table):,} triplets", xlabel="Triplets", xlim=(0, 2 * counts.max()))
     left.locator_params("x", integer=True, nbins=5)
     left.invert_yaxis()
     x = cohort.expression(list(best.values()))[cohort.samples["independent"]]

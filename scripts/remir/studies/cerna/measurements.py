@@ -15,7 +15,8 @@ def measure(results: Results) -> Iterator[Measurement]:
     samples = len(results.cohort.samples)
     subset = "" if samples >= FULL_COHORT else f"{samples} of the paper's 424 samples"
     for name, value, reason in (*_cohort(results), *_modules(results), *_network(results), *_survival(results)):
-        yield Measurement(name, value, reason if value is None else subset or reason, comparable=not subset)
+        reasons = filter(None, (reason, "" if value is None else subset))
+        yield Measurement(name, value, "; ".join(reasons), comparable=not subset)
 
 
 def _cohort(results: Results) -> Iterator[Value]:
