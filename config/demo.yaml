@@ -1,4 +1,38 @@
 # What runs when no study is configured: all four on simulated data with planted answers.
 results: results/demo
 expected: results/expected/demo
-offline: true
+
+offtarget:
+  planted:
+    samples: simulated:offtarget/samples.tsv
+    targets: simulated:offtarget/targets.tsv
+    network: simulated:offtarget/network.tsv
+    dicer_bound: simulated:offtarget/dicer_bound.tsv
+    dicer_bound_label: simulated genes
+    transcription_factors: simulated:offtarget/gene_sets.gmt
+    pathways: simulated:offtarget/gene_sets.gmt
+    compounds_down: simulated:offtarget/gene_sets.gmt
+    compounds_up: simulated:offtarget/gene_sets.gmt
+    tissues_up: simulated:offtarget/gene_sets.gmt
+    tissues_down: simulated:offtarget/gene_sets.gmt
+    pluripotency: simulated:offtarget/gene_sets.gmt
+    signatures: simulated:offtarget/gene_sets.gmt
+    perturbations_up: simulated:offtarget/gene_sets.gmt
+    perturbations_down: simulated:offtarget/gene_sets.gmt
+    seed_families: simulated:offtarget/gene_sets.gmt
+    symbols: simulated:offtarget/symbols.tsv
+    orthologs: simulated:offtarget/orthologs.tsv
+    mirbase: []
+
+association:
+  planted:
+    associations: simulated:association/associations.tsv
+    later: simulated:association/later.tsv
+    mesh: simulated:association/mtrees.bin
+    records: simulated:association/miRNA.dat
+    aliases: simulated:association/aliases.txt
+    coordinates: simulated:association/hsa.gff3
+    families: simulated:association/miFam.dat
+    targets: [simulated:association/targets.tsv]
+    abstracts: simulated:association/abstracts.xml
+    new_diseases: [Simulated class 1]
