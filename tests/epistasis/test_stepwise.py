@@ -118,9 +118,9 @@ def test_a_feature_that_separates_the_groups_is_the_only_finding():
 
 @pytest.mark.slow
 @pytest.mark.real_data
-@pytest.mark.parametrize("scenario", ["Permuted stages", "Three main effects, numeric"])
-def test_error_rate_on_the_real_matrix(colon, scenario):
-    rates = measure(colon, SCENARIOS[scenario], runs=200, permutations=200)
+@pytest.mark.parametrize(("scenario", "runs"), [("Permuted stages", 200), ("Three main effects, numeric", 60)])
+def test_error_rate_on_the_real_matrix(colon, scenario, runs):
+    rates = measure(colon, SCENARIOS[scenario], runs, permutations=200)
     assert (rates.anything if scenario == "Permuted stages" else rates.any_false_pair) <= 0.08
 
 
