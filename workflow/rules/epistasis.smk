@@ -2,11 +2,8 @@
 
 EPISTASIS = "<results>/epistasis/{analysis}"
 EPISTASIS_SIMULATED = "<results>/simulated/epistasis"
-
-
-def epistasis_threads(most):
-    """A small cohort would leave further threads idle, while other jobs wait for them."""
-    return lambda wildcards, input: most if input.size_mb > 0.1 else 1
+# A small cohort would leave further threads idle, while other jobs wait for them.
+EPISTASIS_THREADS = lambda wildcards, input: 10 if input.size_mb > 0.1 else 1
 
 
 rule epistasis_prepare:
@@ -89,7 +86,7 @@ rule epistasis_findings:
     priority: 100
     conda:
         ENVIRONMENT
-    threads: epistasis_threads(4)
+    threads: EPISTASIS_THREADS
     resources:
         mem_mb=memory(1200, per_input_mb=20),
         runtime=minutes(10, per_input_mb=5),
@@ -114,7 +111,7 @@ rule epistasis_published:
         analysis=settings.names("epistasis"),
     conda:
         ENVIRONMENT
-    threads: epistasis_threads(10)
+    threads: EPISTASIS_THREADS
     resources:
         mem_mb=memory(1000, per_input_mb=400),
         runtime=minutes(10, per_input_mb=40),
@@ -171,7 +168,7 @@ rule epistasis_replicates:
         chunks=r"\d+",
     conda:
         ENVIRONMENT
-    threads: epistasis_threads(10)
+    threads: EPISTASIS_THREADS
     resources:
         mem_mb=memory(1000, per_input_mb=400),
         runtime=minutes(20, per_input_mb=80),
@@ -182,16 +179,15 @@ rule epistasis_replicates:
         JOB
 
 
-def epistasis_chunks(wildcards):
-    chunks = settings.options("epistasis", "chunks")(wildcards)["chunks"]
-    return expand(rules.epistasis_replicates.output, chunk=range(1, chunks + 1), chunks=chunks, **wildcards)
-
-
 rule epistasis_controls:
     input:
         cohort=rules.epistasis_prepare.output.cohort,
         published=rules.epistasis_published.output.result,
-        replicates=epistasis_chunks,
+        replicates=lambda wildcards: [
+            f"{EPISTASIS}/work/replicates/{chunk}_of_{chunks}.pickle"
+            for chunks in settings.options("epistasis", "chunks")(wildcards).values()
+            for chunk in range(1, chunks + 1)
+        ],
     output:
         permutations=f"{EPISTASIS}/controls/permutations.tsv",
         permutations_figure=figure(f"{EPISTASIS}/controls/permutations", "epistasis"),
