@@ -20,3 +20,10 @@ association:
     case_study: Breast Neoplasms
     benchmark_train: benchmark2019_train
     benchmark_test: benchmark2019_test
+
+epistasis:
+  colon:
+    data: paper
+    expression: wen_colon
+    phenotype: stage
+    disease: [colon, colorectal]

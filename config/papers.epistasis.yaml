@@ -1,6 +1,0 @@
-epistasis:
-  colon:
-    data: paper
-    expression: wen_colon
-    phenotype: stage
-    disease: [colon, colorectal]
