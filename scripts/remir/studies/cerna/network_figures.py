@@ -61,7 +61,7 @@ def figure4(
     if nodes.empty:
         empty = "The network is empty: no miRNA targets both a selected lncRNA and a selected mRNA of the co-module."
         return save_message(why_not or empty, paths, simulated=simulated)
-    longest = min(nodes["type"].value_counts().max(), NODES_PER_COLUMN)
+    longest = min(max(nodes["type"].value_counts().max(), 2 * (nodes["type"] == MIRNA).sum()), NODES_PER_COLUMN)
     figure, (left, right) = new_figure(1, 2, width=11, height=max(4, 1.2 + 0.19 * longest), width_ratios=(2, 1))
     _network(left, nodes, edges)
     right.set_title("B  Diseases of the lncRNAs")
@@ -86,7 +86,9 @@ def _network(axes: Axes, nodes: pd.DataFrame, edges: pd.DataFrame) -> None:
     """Three columns, with the best connected nodes of each; targets stand in the order of their miRNAs."""
     degree = pd.concat([edges["mirna"], edges["target_id"]]).value_counts()
     nodes = nodes.assign(degree=nodes["id"].map(degree)).sort_values("degree", ascending=False, kind="stable")
-    shown = nodes.groupby("type").head(NODES_PER_COLUMN)
+    # A miRNA's name stands above its mark, so it takes two rows.
+    room = np.where(nodes["type"] == MIRNA, NODES_PER_COLUMN // 2, NODES_PER_COLUMN)
+    shown = nodes[nodes.groupby("type").cumcount() < room]
     rank = {mirna: number for number, mirna in enumerate(shown.loc[shown["type"] == MIRNA, "id"])}
     level = edges["mirna"].map(rank).groupby(edges["target_id"]).mean().to_dict() | rank
     shown = shown.assign(level=shown["id"].map(level)).sort_values("level", kind="stable")
