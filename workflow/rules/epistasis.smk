@@ -2,8 +2,7 @@
 
 EPISTASIS = "<results>/epistasis/{analysis}"
 EPISTASIS_SIMULATED = "<results>/simulated/epistasis"
-# A small cohort would leave further threads idle, while other jobs wait for them.
-EPISTASIS_THREADS = lambda wildcards, input: 10 if input.size_mb > 0.1 else 1
+EPISTASIS_THREADS = cores(8, above_input_mb=0.1)
 
 
 rule epistasis_prepare:

@@ -24,7 +24,7 @@ P_VALUE = re.compile(r"(^|_)(p|padj|pvalue)(_|$)")
 SMALLEST_P = 1e-12
 # Measurements are written to six digits, and the last may round either way.
 MEASUREMENT_TOLERANCE = 2e-5
-MOST_SHOWN = 40
+MOST_SHOWN = 15
 
 
 class Value(NamedTuple):
@@ -63,10 +63,10 @@ def check(*, results: list[Path], analyses: list[dict[str, Any]], expected: str)
             for values in (before, now)
         )
         compared += len(before)
-        drifted += [f"{label}/{difference}" for difference in differences(before, now)]
+        found = [f"{label}/{difference}" for difference in differences(before, now)]
+        drifted += found[:MOST_SHOWN] + [f"and {len(found) - MOST_SHOWN} more in {label}"] * (len(found) > MOST_SHOWN)
     if drifted:
-        more = [f"and {len(drifted) - MOST_SHOWN} more"] if len(drifted) > MOST_SHOWN else []
-        lines = "\n  ".join(drifted[:MOST_SHOWN] + more)
+        lines = "\n  ".join(drifted)
         raise RemirError(
             f"Results have drifted from {expected}:\n  {lines}\nIf that is intended, run the target `record`."
         )
