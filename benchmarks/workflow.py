@@ -4,9 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import yaml
-
-from benchmarks.harness import DATA, ROOT, Result, time_workflow
+from benchmarks.harness import DATA, ROOT, Result, time_command, time_workflow
 
 
 def speed() -> Iterator[Result]:
@@ -15,6 +13,6 @@ def speed() -> Iterator[Result]:
         yield Result("A rerun with nothing to do", "the demo", time_workflow(Path(folder), {"seed": 1}))
     if DATA:
         with tempfile.TemporaryDirectory() as folder:
-            (Path(folder) / "data").symlink_to(DATA)
-            config = yaml.safe_load((ROOT / "tests" / "configs" / "real.yaml").read_text())
-            yield Result("All four studies", "the real data", time_workflow(Path(folder), config))
+            configs = sorted(map(str, ROOT.glob("tests/configs/*.yaml")))
+            command = ["./run", "snakemake", "--cores", "2", "--configfile", *configs, "--config", f"results={folder}"]
+            yield Result("All four studies", "the real data", time_command(command))

@@ -2,6 +2,22 @@
 results: results/demo
 expected: results/expected/demo
 
+epistasis:
+  planted:
+    expression: simulated:epistasis/expression.tsv
+    samples: simulated:epistasis/samples.tsv
+    phenotype: stage
+    controls: { permutations: 30, fold_seeds: 3, alphas: 2 }
+    disease: [simulated cancer]
+    hmdd: simulated:epistasis/reports.tsv
+    validated_targets: [simulated:epistasis/targets.tsv]
+    disease_genes: simulated:epistasis/gene_sets.gmt
+    gene_sets: [simulated:epistasis/gene_sets.gmt]
+    predicted_targets: []
+    mirbase: []
+    mir2disease: []
+    hgnc: []
+
 offtarget:
   planted:
     samples: simulated:offtarget/samples.tsv
@@ -37,18 +53,19 @@ association:
     abstracts: simulated:association/abstracts.xml
     new_diseases: [Simulated class 1]
 
-epistasis:
+cerna:
   planted:
-    expression: simulated:epistasis/expression.tsv
-    samples: simulated:epistasis/samples.tsv
-    phenotype: stage
-    controls: { permutations: 30, fold_seeds: 3, alphas: 2 }
-    disease: [simulated cancer]
-    hmdd: simulated:epistasis/reports.tsv
-    validated_targets: [simulated:epistasis/targets.tsv]
-    disease_genes: simulated:epistasis/gene_sets.gmt
-    gene_sets: [simulated:epistasis/gene_sets.gmt]
-    predicted_targets: []
+    genes: simulated:cerna/genes.tsv
+    mirnas: simulated:cerna/mirnas.tsv
+    samples: simulated:cerna/samples.tsv
+    annotation: simulated:cerna/annotation.tsv
+    interactions: [simulated:cerna/interactions.tsv]
+    lncrna_diseases: simulated:cerna/lncrna_diseases.tsv
+    kegg: simulated:cerna/gene_sets.gmt
+    go: simulated:cerna/gene_sets.gmt
+    disgenet: simulated:cerna/gene_sets.gmt
     mirbase: []
-    mir2disease: []
     hgnc: []
+    # ICA runs in single precision, where processors differ in the fifth digit.
+    tolerance: 1.0e-3
+    ica: { components: 6 }

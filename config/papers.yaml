@@ -3,6 +3,13 @@ results: results/papers
 expected: results/expected/papers
 seed: 1
 
+epistasis:
+  colon:
+    data: paper
+    expression: wen_colon
+    phenotype: stage
+    disease: [colon, colorectal]
+
 offtarget:
   taguchi2018:
     data: paper
@@ -21,9 +28,22 @@ association:
     benchmark_train: benchmark2019_train
     benchmark_test: benchmark2019_test
 
-epistasis:
-  colon:
+cerna:
+  lihc:
     data: paper
-    expression: wen_colon
-    phenotype: stage
-    disease: [colon, colorectal]
+    # ICA runs in single precision, where processors differ in the fifth digit.
+    tolerance: 1.0e-3
+    tcga: TCGA-LIHC
+    disease_words: [liver, hepat]
+    # The six lncRNAs and four triplets that the paper relates to survival.
+    signatures:
+      ceRNA1: [LINC00311, hsa-miR-218-5p, KLF9]
+      ceRNA2: [LINC00311, hsa-miR-222-3p, SOD2]
+      ceRNA3: [NEAT1, hsa-miR-222-3p, SOD2]
+      ceRNA4: [C5orf17, hsa-miR-222-3p, SOD2]
+      LINC00311: [LINC00311]
+      ZNF503-AS1: [ZNF503-AS1]
+      C5orf17: [C5orf17]
+      NEAT1: [NEAT1]
+      MEG3: [MEG3]
+      LINC00242: [LINC00242]

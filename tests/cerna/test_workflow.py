@@ -51,9 +51,7 @@ def test_the_example_for_all_cohorts_plans(snakemake, tmp_path):
 def test_the_papers_config_downloads_from_gdc_and_then_runs_offline(snakemake, server, data, tmp_path):
     gdc = GdcStandIn(server)
     serve_real_cohort(gdc, data)
-    papers = next(
-        one for path in ROOT.glob("config/papers*.yaml") if "cerna" in (one := yaml.safe_load(path.read_text()))
-    )
+    papers = yaml.safe_load((ROOT / "config/papers.yaml").read_text())
     tables = data / "cerna" / "interactions"
     local = {"mircode": tables / "mircode_lncrna_mirna.tsv.gz", "encori_mrna": tables / "starbase_mrna_mirna.tsv.gz"}
     local["lncrnadisease"] = data / "cerna/disease/lncrnadisease_v2_experimental.tsv.gz"

@@ -1,4 +1,4 @@
-results: results/papers
+results: results/real
 mirror: ../shared/data
 offline: true
 association:

@@ -1,5 +1,5 @@
 # The 177 samples of TCGA-LIHC that have both assays in the test data.
-results: results/cerna
+results: results/real
 mirror: ../shared/data
 offline: true
 cerna:

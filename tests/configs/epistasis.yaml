@@ -1,5 +1,5 @@
 # The paper's data with the folds of the reference run, and repackaged copies of the reference tables.
-results: results/papers
+results: results/real
 mirror: ../shared/data
 offline: true
 epistasis:

@@ -1,5 +1,5 @@
 # Five transfection experiments and two without transfection. None is among the paper's.
-results: results/offtarget
+results: results/real
 mirror: ../shared/data
 offline: true
 offtarget:

@@ -55,5 +55,5 @@ def test_record_then_check(tmp_path):
     check(**run)
 
     write_measurements([Measurement("pairs", 85)], measurements)
-    with pytest.raises(RemirError, match=r"s/a/measurements\.tsv, pairs: expected 84, found 85"):
+    with pytest.raises(RemirError, match=r"s/a/measurements\.tsv, pairs: expected 84, found 85\n.*other sources"):
         check(**run)

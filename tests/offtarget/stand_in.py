@@ -48,8 +48,7 @@ class StandIn:
         sets = [*LIBRARIES, "seed_families", "perturbations_up", "perturbations_down"]
         references = {key: str(names[key]) for key in ("symbols", "orthologs", "targets", "network")}
         references |= dict.fromkeys(sets, str(names["sets"])) | {"dicer_bound": str(names["bound"]), "mirbase": []}
-        papers = [yaml.safe_load(path.read_text()) for path in ROOT.glob("config/papers*.yaml")]
-        analyses = next(config["offtarget"] for config in papers if "offtarget" in config)
+        analyses = yaml.safe_load((ROOT / "config/papers.yaml").read_text())["offtarget"]
         return {
             "results": "results",
             "base_urls": base_urls(self.server),

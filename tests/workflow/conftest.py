@@ -63,3 +63,11 @@ def finished(demo, tmp_path):
     yield demo
     shutil.rmtree(demo)
     shutil.move(tmp_path / "saved", demo)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With several workers, the tests that need the demo go to one of them, so that it runs once."""
+    for item in items:
+        if "demo" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("demo"))

@@ -4,7 +4,7 @@ ANALYSES = [analysis.describe() for analysis in settings.analyses()]
 
 rule claims:
     input:
-        stated=[path for study in STUDIES if (path := ROOT / "config" / "claims" / f"{study}.tsv").exists()],
+        stated=[ROOT / "config" / "claims" / f"{study}.tsv" for study in STUDIES],
         measured=in_each_analysis("published/measurements.tsv"),
     output:
         claims=report("<results>/claims.tsv", caption="../report/claims.rst", category="across studies"),

@@ -25,6 +25,7 @@ SMALLEST_P = 1e-12
 # Measurements are written to six digits, and the last may round either way.
 MEASUREMENT_TOLERANCE = 2e-5
 MOST_SHOWN = 15
+SKIPPED = ("config", "skipped sources")
 
 
 class Value(NamedTuple):
@@ -39,7 +40,8 @@ def record(*, results: list[Path], analyses: list[dict[str, Any]], expected: str
     Path(expected).mkdir(parents=True, exist_ok=True)
     for analysis in analyses:
         path = _expected_file(expected, analysis)
-        write_table(pd.DataFrame(_describe(analysis, results)), path)
+        without = Value(*SKIPPED, ",".join(sorted(set(analysis["skipped"]))))
+        write_table(pd.DataFrame([without, *_describe(analysis, results)]), path)
         print(f"Recorded {path}", file=sys.stderr)
 
 
@@ -54,8 +56,9 @@ def check(*, results: list[Path], analyses: list[dict[str, Any]], expected: str)
             print(f"Not compared: {label} has no expected values in {expected}.", file=sys.stderr)
             continue
         before, now = _read_expected(_expected_file(expected, analysis)), list(_describe(analysis, results))
+        without = next((one.value for one in before if one[:2] == SKIPPED), "")
         # Something that needed a skipped source then, or needs one now, has not drifted.
-        excused = _not_run(before) | (_not_run(now) if analysis["skipped"] else set())
+        excused = {SKIPPED} | _not_run(before) | (_not_run(now) if analysis["skipped"] else set())
         if tables := sorted(table for table, item in excused if item == NOT_RUN):
             print(f"Not compared in {label}, as not run: {', '.join(tables)}.", file=sys.stderr)
         before, now = (
@@ -65,6 +68,8 @@ def check(*, results: list[Path], analyses: list[dict[str, Any]], expected: str)
         compared += len(before)
         found = [f"{label}/{difference}" for difference in differences(before, now)]
         drifted += found[:MOST_SHOWN] + [f"and {len(found) - MOST_SHOWN} more in {label}"] * (len(found) > MOST_SHOWN)
+        if found and without != ",".join(sorted(set(analysis["skipped"]))):
+            drifted.append(f"{label} was recorded with other sources: it had 'skip=[{without}]'.")
     if drifted:
         lines = "\n  ".join(drifted)
         raise RemirError(

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from remir.errors import InputError
-from remir.sources.catalogue import Source, read_catalogue
+from remir.sources.catalogue import read_catalogue
 from remir.sources.store import Store
 from remir.workflow.schema import Schema, conform, read_yaml, suggest
 
@@ -48,14 +48,11 @@ class Settings:
     def __init__(self, config: dict[str, Any], root: Path, *, is_module: bool = False) -> None:
         self.root, self._is_module = root, is_module
         if not any(study in config for study in STUDIES):
-            for demo in sorted(root.glob("config/demo*.yaml")):
-                config = read_yaml(demo) | config
+            config = read_yaml(root / "config" / "demo.yaml") | config
         self._schema = self._read_schema("config")
         self.config = conform(config, self._schema, "")
         self.results = _folder(self.config["results"])
-        self.catalogue: dict[str, Source] = {}
-        for table in sorted(root.glob("config/sources*.tsv")):
-            self.catalogue |= read_catalogue(table)
+        self.catalogue = read_catalogue(root / "config" / "sources.tsv")
         self._check_references()
         self._store = Store.from_config(self.config)
         studies = self.config.get("studies") or [study for study in STUDIES if self.config.get(study)]
