@@ -10,11 +10,11 @@ import yaml
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.harness import DATA, ROOT, Result, time_call, time_workflow
+from remir.formats.work import restore
 from remir.methods import mirai
 from remir.methods.network import Network
 from remir.stats.roc import auc
 from remir.studies.association import models, protocols
-from remir.studies.association.dataset import Dataset
 from remir.studies.association.simulate import write_study
 
 PAPER = {"mirnas": 558, "diseases": 367, "studies": 4000}
@@ -26,7 +26,7 @@ def speed() -> Iterator[Result]:
         folder = Path(name)
         config = _real_config() if DATA else _simulated_config(folder, **PAPER)
         whole = time_workflow(folder, config)
-        network = Dataset.read(folder / DATASET).network
+        network = restore(folder / DATASET).network
     size = f"{network.shape[0]} miRNAs x {network.shape[1]} diseases, {'HMDD 2.0' if DATA else 'simulated'}"
     yield Result("Association study, whole run", size, whole)
 
@@ -57,7 +57,7 @@ def scale() -> Iterator[Result]:
             config = _simulated_config(folder, mirnas=mirnas, diseases=diseases, studies=20 * PAPER["studies"])
             for part in ("findings.tsv", "published/table1.tsv", "controls/protocols.tsv"):
                 timing = time_workflow(folder, config, f"results/association/timed/{part}")
-                shape = Dataset.read(folder / DATASET).network.shape
+                shape = restore(folder / DATASET).network.shape
                 yield Result(f"Association study, {part}", f"{shape[0]:,} miRNAs x {shape[1]:,} diseases", timing)
 
 

@@ -13,9 +13,10 @@ import numpy as np
 from tqdm import trange
 
 from benchmarks.harness import DATA
+from remir.formats.work import restore
 from remir.methods.stepwise import feature_scores, find_effects
 from remir.studies.epistasis import prepare
-from remir.studies.epistasis.records import Cohort, restore
+from remir.studies.epistasis.records import Cohort
 
 
 @dataclass(frozen=True)

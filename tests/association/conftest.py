@@ -1,6 +1,6 @@
 import pytest
 
-from remir.studies.association.dataset import Dataset
+from remir.formats.work import restore
 from remir.studies.association.prepare import prepare
 from remir.studies.association.simulate import write_study
 
@@ -14,7 +14,7 @@ def prepared(tmp_path_factory):
         defaults = dict.fromkeys(["later", "benchmark_train", "benchmark_test", "case_study"])
         options = defaults | {"exact_names": False, "new_diseases": []} | given
         prepare(associations=associations, dataset=folder / "dataset.pickle", names=folder / "names.tsv", **options)
-        return Dataset.read(folder / "dataset.pickle"), folder
+        return restore(folder / "dataset.pickle"), folder
 
     return run
 

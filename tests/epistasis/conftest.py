@@ -1,7 +1,7 @@
 import pytest
 
+from remir.formats.work import restore
 from remir.studies.epistasis import prepare
-from remir.studies.epistasis.records import restore
 
 
 @pytest.fixture(scope="session")

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from remir.errors import InputError
-from remir.formats.interactions import COLUMNS, read_interactions, read_targetscan_families
+from remir.formats.interactions import COLUMNS, read_interactions
 from remir.identifiers.families import family_members
 from remir.identifiers.genes import GeneSymbols
-from remir.identifiers.targets import on_annotation, targets_of, with_current_symbols
+from remir.identifiers.targets import on_annotation, with_current_symbols
 
 
 def rows(table, *columns):
@@ -144,8 +144,8 @@ def test_plain_tables_keep_any_names(write):
     ]
 
 
-def test_no_files_give_an_empty_table(names):
-    assert list(targets_of(["hsa-mir-21"], read_interactions([]), names).columns) == ["query", *COLUMNS]
+def test_no_files_give_an_empty_table():
+    assert list(read_interactions([]).columns) == COLUMNS
 
 
 def test_a_missing_companion_is_named(targetscan, mirdb, mircode, families, write):
@@ -179,7 +179,9 @@ def test_an_unusable_table_is_refused(write, lines, message):
 
 def test_a_precursor_has_the_targets_of_its_arms(write, names):
     table = read_interactions([write("t.csv", "mirna,gene", "hsa-miR-16,A", "hsa-miR-16-1-3p,B", "hsa-miR-21-5p,C")])
-    found = targets_of(["hsa-mir-16-1", "hsa-mir-16-2", "hsa-mir-195"], table, names)
+    found = names.match(["hsa-mir-16-1", "hsa-mir-16-2", "hsa-mir-195"], table["mirna"].unique()).merge(
+        table, on="mirna"
+    )
     assert rows(found, "query", "gene_symbol") == [("hsa-mir-16-1", "A"), ("hsa-mir-16-1", "B"), ("hsa-mir-16-2", "A")]
 
 
@@ -199,7 +201,7 @@ def test_genes_are_found_by_id_then_symbol_then_current_symbol(write):
 def test_real_tables_hold_the_edges_known_to_be_in_them(data, real_names):
     folder = data / "cerna/interactions"
     table = read_interactions([*folder.glob("targetscan*"), *folder.glob("mirdb*")])
-    found = targets_of(["hsa-mir-218-1", "hsa-mir-222"], table, real_names)
+    found = real_names.match(["hsa-mir-218-1", "hsa-mir-222"], table["mirna"].unique()).merge(table, on="mirna")
     edges = found[
         found["gene_symbol"].isin(["KLF9", "SOD2"]) & found["mirna"].isin(["hsa-miR-218-5p", "hsa-miR-222-3p"])
     ]
@@ -214,7 +216,8 @@ def test_real_tables_hold_the_edges_known_to_be_in_them(data, real_names):
 
 @pytest.mark.real_data
 def test_members_of_named_families_are_targetscans_own(data, real_names):
-    by_seed = read_targetscan_families(data / "cerna/interactions/targetscan_families.tsv.gz").groupby("seed")["mirna"]
+    listed = pd.read_csv(data / "cerna/interactions/targetscan_families.tsv.gz", sep="\t")
+    by_seed = listed["mirna"].str.replace(r"\.\d$", "", regex=True).groupby(listed["seed_m8"])
     seeds = {
         "let-7/98/4458/4500": "GAGGUAG",
         "miR-1ab/206/613": "GGAAUGU",

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from remir.errors import InputError
-from remir.formats.mirbase import read_aliases, read_coordinates, read_families, read_fasta, read_names, read_records
+from remir.formats.mirbase import read_coordinates, read_families, read_names, read_records
 
 FILES = ["miRNA.dat", "hairpin.fa", "hsa.gff3", "aliases.txt", "miFam.dat"]
 
@@ -21,8 +21,9 @@ def test_records_are_human_with_references_and_mature_sequences(mirbase):
 
 
 def test_fasta_joins_lines(mirbase):
-    fasta, records = read_fasta(mirbase / "hairpin.fa"), read_records(mirbase / "miRNA.dat")
-    pd.testing.assert_frame_equal(fasta, records.precursors.drop(columns="pmids"))
+    fasta, records = read_names(mirbase / "hairpin.fa"), read_records(mirbase / "miRNA.dat")
+    columns = ["accession", "name", "sequence"]
+    assert fasta[columns].to_numpy().tolist() == records.precursors[columns].to_numpy().tolist()
 
 
 def test_coordinates_drop_the_copy_number_from_accessions(mirbase):
@@ -35,7 +36,7 @@ def test_coordinates_drop_the_copy_number_from_accessions(mirbase):
 def test_families_and_aliases(mirbase):
     families = read_families(mirbase / "miFam.dat").set_index("accession")["family"]
     assert families.to_dict() == {"MI01": "mir-15", "MI06": "mir-15", "MI05": "let-7"}
-    aliases = read_aliases(mirbase / "aliases.txt")
+    aliases = read_names(mirbase / "aliases.txt")
     assert aliases.query("accession == 'MI04'")["name"].tolist() == ["hsa-mir-203", "hsa-mir-203a"]
 
 
@@ -45,7 +46,7 @@ def test_a_file_served_as_html_reads_the_same(mirbase, tmp_path, name):
     pd.testing.assert_frame_equal(read_names(tmp_path / name), read_names(mirbase / name))
 
 
-@pytest.mark.parametrize("read", [read_records, read_aliases, read_coordinates, read_families, read_fasta, read_names])
+@pytest.mark.parametrize("read", [read_records, read_coordinates, read_families, read_names])
 def test_another_file_is_refused_by_name(write, read):
     with pytest.raises(InputError, match=r"page\.txt holds no human"):
         read(write("page.txt", "<html><body>Not found</body></html>"))
@@ -62,7 +63,7 @@ def test_release_22_has_its_published_counts_and_agrees_with_the_other_files(dat
     folder = data / "association"
     records = read_records(folder / "mirbase22_miRNA.dat.gz")
     assert (len(records.precursors), records.matures["accession"].nunique()) == (1917, 2656)
-    hairpins = read_fasta(folder / "mirbase21_hairpin.fa.gz")
+    hairpins = read_names(folder / "mirbase21_hairpin.fa.gz")
     assert len(hairpins) == 1881
     both = hairpins.merge(records.precursors, on="accession")
     assert (both["sequence_x"] == both["sequence_y"]).mean() > 0.97

@@ -1,6 +1,7 @@
 """Gene set libraries in the GMT format, including Enrichr's dialect of it."""
 
 import sys
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from remir.errors import InputError
@@ -33,3 +34,8 @@ def read_gmt(path: Path) -> dict[str, list[str]]:
     if not library:
         raise InputError(f"{path} holds no gene set. A GMT line is a term, a description and genes, separated by tabs.")
     return library
+
+
+def write_gmt(library: Mapping[str, Iterable[str]], path: Path) -> None:
+    """Write each term with an empty description."""
+    path.write_text("".join("\t".join([term, "", *genes]) + "\n" for term, genes in library.items()), encoding="utf-8")

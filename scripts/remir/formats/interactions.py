@@ -1,6 +1,6 @@
 """miRNA-target tables from TargetScan, miRDB, miRTarBase, miRcode, ENCORI, miR2Disease or the user, in one shape.
 
-`remir.identifiers.targets` looks miRNAs and genes up in the result.
+`MirnaNames.match` looks miRNAs up in the result, and `remir.identifiers.targets` genes.
 """
 
 import logging
@@ -72,14 +72,6 @@ def read_interactions(
         finished.append(_finish(table, database, path))
     combined = pd.concat(finished) if finished else _in_shape(pd.DataFrame())
     return combined.drop_duplicates().sort_values(COLUMNS, ignore_index=True)
-
-
-def read_targetscan_families(path: Path) -> pd.DataFrame:
-    """The human rows of TargetScan's family table: `mirna`, `seed`, `family` and `conservation` (NaN if not given)."""
-    families = _families(read_layout(path))
-    if families is None:
-        raise InputError(f"{path} is not TargetScan's family table, which has the columns Seed+m8 and MiRBase ID.")
-    return families
 
 
 def _families(layout: Layout) -> pd.DataFrame | None:

@@ -36,11 +36,6 @@ def read_records(path: Path) -> Records:
     return _read(path, _parse_records, "miRNA.dat")
 
 
-def read_aliases(path: Path) -> pd.DataFrame:
-    """Read aliases.txt: `accession` and `name`, a row for each name ever used, the newest last."""
-    return _read(path, _parse_aliases, "aliases.txt")
-
-
 def read_coordinates(path: Path) -> pd.DataFrame:
     """Read hsa.gff3: `accession`, `name`, `precursor`, `chromosome`, `start`, `end` and `strand`.
 
@@ -52,11 +47,6 @@ def read_coordinates(path: Path) -> pd.DataFrame:
 def read_families(path: Path) -> pd.DataFrame:
     """Read miFam.dat: each precursor's `accession`, `name`, `family` and `family_accession`."""
     return _read(path, _parse_families, "miFam.dat")
-
-
-def read_fasta(path: Path) -> pd.DataFrame:
-    """Read hairpin.fa or mature.fa: `accession`, `name` and `sequence`."""
-    return _read(path, _parse_fasta, "hairpin.fa or mature.fa")
 
 
 def read_names(path: Path) -> pd.DataFrame:

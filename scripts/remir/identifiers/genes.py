@@ -7,7 +7,7 @@ mapped["outcome"].value_counts()  # renamed 1, current 1, unknown 1
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self
 
@@ -32,6 +32,11 @@ def strip_versions(names: pd.Series) -> pd.Series:
     `_PAR_Y` stays, so a gene's copy on the Y chromosome keeps an id of its own.
     """
     return names.str.replace(_VERSION, r"\1", regex=True)
+
+
+def symbol_or_id(genes: pd.DataFrame) -> pd.Series:
+    """Each row's `gene_symbol`, or its `gene_id` where that is empty."""
+    return genes["gene_symbol"].mask(genes["gene_symbol"] == "", genes["gene_id"])
 
 
 class GeneSymbols:
@@ -63,6 +68,15 @@ class GeneSymbols:
         `ambiguous` for that of several, and otherwise `unknown`. The last two keep their name as the symbol.
         """
         return _outcomes([(name, *self._look_up(name)) for name in names])
+
+    def spellings(self, names: Iterable[str]) -> dict[str, str]:
+        """Each name's symbol in upper case, which is how genes of different sources are compared."""
+        return {name: self._look_up(name)[0].upper() for name in names}
+
+    def current_sets(self, library: Mapping[str, list[str]]) -> dict[str, list[str]]:
+        """A gene set library in those spellings. Old libraries hold hundreds of genes since renamed."""
+        spelt = self.spellings(set().union(*library.values()))
+        return {term: [spelt[gene] for gene in genes] for term, genes in library.items()}
 
     def _look_up(self, name: str) -> tuple[str, str]:
         best = self._best.get(_VERSION.sub(r"\1", name.strip().upper()))

@@ -1,24 +1,13 @@
-"""Looking miRNAs and genes up in the table of `remir.formats.interactions.read_interactions`."""
-
-from collections.abc import Iterable
+"""Looking genes up in the table of `remir.formats.interactions.read_interactions`."""
 
 import pandas as pd
 
-from remir.identifiers.genes import GeneSymbols
-from remir.identifiers.mirna import MirnaNames
-
-
-def targets_of(mirnas: Iterable[str], interactions: pd.DataFrame, names: MirnaNames) -> pd.DataFrame:
-    """The interactions of each miRNA, under a new first column `query` that holds its name as given.
-
-    A precursor has the targets of all its mature products, and old names find the targets of current ones.
-    """
-    return names.match(mirnas, interactions["mirna"].unique()).merge(interactions, on="mirna")
+from remir.identifiers.genes import GeneSymbols, symbol_or_id
 
 
 def with_current_symbols(interactions: pd.DataFrame, symbols: GeneSymbols) -> pd.DataFrame:
     """The interactions with approved symbols where HGNC knows the name or, failing a name, the id."""
-    known_as = interactions["gene_symbol"].mask(interactions["gene_symbol"] == "", interactions["gene_id"])
+    known_as = symbol_or_id(interactions)
     mapped = symbols.current(known_as.unique()).set_index("name")
     approved = known_as.map(mapped["symbol"][mapped["outcome"].isin(["current", "renamed"])])
     updated = interactions.assign(gene_symbol=approved.fillna(interactions["gene_symbol"]).astype(str))

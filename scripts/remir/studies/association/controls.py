@@ -8,6 +8,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from remir.formats.tables import write_not_run, write_table
+from remir.formats.work import restore
 from remir.methods.link_predictor import forecast
 from remir.methods.network import SOURCES
 from remir.report.style import save, save_message
@@ -36,7 +37,7 @@ def compare(
     benchmark: Path,
     figure: list[Path],
 ) -> None:
-    data = Dataset.read(dataset)
+    data: Dataset = restore(dataset)
     if data.benchmark:
         write_table(score_benchmark(data.benchmark, seed), benchmark)
     else:
@@ -77,7 +78,7 @@ def ablate(
     """Refit without each source, under the twin folds and the later release (or else the later papers)."""
     if not ablation:
         return _not_run("the config sets ablation to false", [table], figure, simulated)
-    available = _trials(Dataset.read(dataset), min_mirnas, seed)
+    available = _trials(restore(dataset), min_mirnas, seed)
     in_time = protocols.LATER_RELEASE if protocols.LATER_RELEASE in available else protocols.LATER_PAPERS
     rows = []
     for protocol in (one for one in (protocols.TWIN_FOLDS, in_time) if one in available):

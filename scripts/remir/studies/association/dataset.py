@@ -1,10 +1,8 @@
 """An analysis's checked input, as it passes from the first rule to the others."""
 
-import pickle
 import re
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from pathlib import Path
 
 import numpy as np
 
@@ -48,13 +46,6 @@ class Dataset:
             hint = f" The closest are {examples(close)}." if close else ""
             raise InputError(f"The association table has no disease {name!r}.{hint}")
         return columns[slug(name)]
-
-    def write(self, path: Path) -> None:
-        path.write_bytes(pickle.dumps(self))
-
-    @staticmethod
-    def read(path: Path) -> "Dataset":
-        return pickle.loads(path.read_bytes())
 
 
 def slug(name: str) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from remir.formats.tables import write_table
+from remir.formats.work import restore
 from remir.methods.link_predictor import forecast
 from remir.report.style import save, save_message
 from remir.studies.association import figures
@@ -23,7 +24,7 @@ EVIDENCE = ["related_diseases", "same_product", "family", "neighbours", "shared_
 def find(
     *, dataset: Path, seed: int, simulated: bool, findings: Path, evidence: Path, weights: Path, figure: list[Path]
 ) -> None:
-    data = Dataset.read(dataset)
+    data: Dataset = restore(dataset)
     fit = forecast(data.network, seed=seed)
     write_table(pd.DataFrame(fit.weights.items(), columns=["feature", "weight"]), weights)
     ranked = rank_unknown(data, fit.probability)

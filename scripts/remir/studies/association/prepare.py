@@ -10,6 +10,7 @@ import pandas as pd
 from remir.errors import InputError, examples
 from remir.formats.checks import require_at_least, require_at_most
 from remir.formats.tables import read_cells, read_table, write_table
+from remir.formats.work import store
 from remir.identifiers.diseases import fold
 from remir.methods.link_predictor import is_dated
 from remir.report.summary import count
@@ -59,7 +60,7 @@ def prepare(
     if benchmark_train and benchmark_test:
         data = replace(data, benchmark=_benchmark(benchmark_train, benchmark_test, references, reports))
     write_table(naming.changes(given, exact=exact_names), names)
-    data.write(dataset)
+    store(data, dataset)
 
 
 def _check_size(mirnas: int, diseases: int, path: Path) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from remir.errors import InputError
 from remir.formats.tables import read_result, write_not_run, write_table
+from remir.formats.work import restore
 from remir.methods import mirai
 from remir.report.claims import write_measurements
 from remir.report.style import save, save_message
@@ -44,7 +45,7 @@ def reproduce(
     write_table(example.table(), example_table)
     save(example.figure(), figure3, simulated=False)
 
-    study = Dataset.read(dataset)
+    study: Dataset = restore(dataset)
     tested = protocols.testable_diseases(study.network, min_mirnas)
     trials = protocols.cross_validation(study.network, tested, seed)
     ranks = sorted({*SWEEP, rank})
@@ -81,7 +82,7 @@ def reproduce(
 
 def draw_roc(*, dataset: Path, disease: str, rank: int, seed: int, simulated: bool, figure: list[Path]) -> None:
     """Figure 2 for any disease."""
-    study = Dataset.read(dataset)
+    study: Dataset = restore(dataset)
     column = study.find_disease(disease)
     if not study.network.links[:, column].any():
         raise InputError(f"{study.diseases[column]!r} has no known miRNA, so it has no ROC curve.")

@@ -14,6 +14,7 @@ from remir.formats.layout import read_layout
 from remir.formats.mesh import Mesh, read_mesh
 from remir.formats.pubmed import read_abstracts
 from remir.identifiers.diseases import DiseaseNames, read_synonyms
+from remir.identifiers.genes import symbol_or_id
 from remir.identifiers.mirna import MirnaNames
 from remir.methods.network import Network, incidence
 from remir.methods.ontology import Ontology
@@ -60,7 +61,7 @@ class References:
         groups = self._names.product_groups(mirnas)
 
         targets = self._by_locus(self._targets, mirnas)
-        gene, genes = pd.factorize(targets["gene_symbol"].mask(targets["gene_symbol"] == "", targets["gene_id"]))
+        gene, genes = pd.factorize(symbol_or_id(targets))
         papers = self._by_locus(self._papers, mirnas)[["row", "pmid"]].to_numpy(int)
         network = replace(
             Network.of_reports(np.unique(np.column_stack(numbered), axis=0), len(mirnas), len(diseases)),

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from remir.formats.tables import NOT_RUN, read_result
+from remir.formats.work import restore
 from remir.report.summary import Exhibit, MirnaEvidence, Summary, count
 from remir.studies.association import models, naming, protocols
 from remir.studies.association.dataset import Dataset
@@ -20,7 +21,8 @@ def summarise(
     *, dataset: Path, names: Path, findings: Path, comparison: Path, exhibits: list[Path], rank: int, summary: Path
 ) -> None:
     """`exhibits` are the other files that the report shows; they lie beside `summary`."""
-    data, folder = Dataset.read(dataset), summary.parent
+    data: Dataset = restore(dataset)
+    folder = summary.parent
     top = read_result(findings, text=["mirna", "disease"], rows=REPORTED_PAIRS)
     compared = read_result(comparison)
     notes = data.notes + [f"Cross-validation was not run: {reason}." for reason in compared.get(NOT_RUN, [])]

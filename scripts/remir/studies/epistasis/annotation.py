@@ -6,19 +6,13 @@ import numpy as np
 import pandas as pd
 
 from remir.formats.tables import write_not_run, write_table
+from remir.formats.work import restore, store
 from remir.report import style
 from remir.report.claims import write_measurements
 from remir.stats.enrichment import enrich
 from remir.studies.epistasis.measurements import measure
 from remir.studies.epistasis.network import draw_network
-from remir.studies.epistasis.records import (
-    Annotation,
-    Cohort,
-    References,
-    Targets,
-    restore,
-    store,
-)
+from remir.studies.epistasis.records import Annotation, Cohort, References, Targets
 
 TERMS_DRAWN = 10
 RANDOM_PAIRS = 2000

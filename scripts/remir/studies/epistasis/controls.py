@@ -10,17 +10,9 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from remir.formats.tables import write_table
+from remir.formats.work import restore, store
 from remir.report import style
-from remir.studies.epistasis.records import (
-    FOLD_SEED,
-    OUTER_FOLD,
-    PERMUTATION,
-    Cohort,
-    Controls,
-    Published,
-    restore,
-    store,
-)
+from remir.studies.epistasis.records import FOLD_SEED, OUTER_FOLD, PERMUTATION, Cohort, Controls, Published
 
 KINDS = {"main_effects": "Main effects", "pairs": "Pairs"}
 

@@ -15,9 +15,7 @@ from remir.methods.null_models import outside
 from remir.methods.stepwise import LEAST_FREEDOM
 from remir.studies.epistasis.phenotype import fold_labels, is_unknown
 from remir.studies.epistasis.prepare import read_sheet
-from remir.studies.epistasis.records import (
-    Cohort,
-)
+from remir.studies.epistasis.records import Cohort
 
 # Survival follows from the phenotype, so adjusting for it would hide real effects and could make false ones.
 NEVER_BY_DEFAULT = {"", "sample", "patient", "fold", "time", "event"}

@@ -8,15 +8,11 @@ import numpy as np
 import pandas as pd
 
 from remir.formats.tables import write_table
+from remir.formats.work import restore, store
 from remir.methods.stepwise import Discovery, feature_scores, find_effects
 from remir.report import style
 from remir.studies.epistasis.covariates import read_covariates
-from remir.studies.epistasis.records import (
-    Cohort,
-    Findings,
-    restore,
-    store,
-)
+from remir.studies.epistasis.records import Cohort, Findings
 
 COLUMNS = ["feature_1", "feature_2", "effect", "p", "p_adjusted", "effect_unit", "alternatives"]
 TCGA_COVARIATES = ("age", "sex")

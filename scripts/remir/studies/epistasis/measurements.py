@@ -3,11 +3,7 @@
 import pandas as pd
 
 from remir.report.claims import Measurement
-from remir.studies.epistasis.records import (
-    Annotation,
-    Cohort,
-    References,
-)
+from remir.studies.epistasis.records import Annotation, Cohort, References
 
 NAMED_MAINS = {"hsa-let-7c", "hsa-mir-31", "hsa-mir-1249"}
 NAMED_PAIR = ("hsa-mir-497", "hsa-mir-7-2")

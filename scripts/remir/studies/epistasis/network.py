@@ -13,9 +13,7 @@ from matplotlib.collections import LineCollection
 
 from remir.report import style
 from remir.report.summary import count
-from remir.studies.epistasis.records import (
-    Targets,
-)
+from remir.studies.epistasis.records import Targets
 
 PAIRS_DRAWN, GENES_DRAWN, ACROSS = 16, 5, 4
 CELL_WIDTH, CELL_HEIGHT = 2.5, 1.75  # inches

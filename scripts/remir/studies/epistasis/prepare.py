@@ -12,13 +12,11 @@ from remir.formats.cells import simplify
 from remir.formats.matrix import read_matrix
 from remir.formats.numbers import is_missing
 from remir.formats.tables import read_table
+from remir.formats.work import store
 from remir.identifiers.tcga import one_per_patient, parse_barcode, patient_of
 from remir.report.summary import count
 from remir.studies.epistasis.phenotype import Phenotype, parse_phenotype
-from remir.studies.epistasis.records import (
-    Cohort,
-    store,
-)
+from remir.studies.epistasis.records import Cohort
 
 LEAST_SAMPLES, MOST_SAMPLES, MOST_FEATURES = 20, 10_000, 6_000
 LEAST_OFF_MODE = 3  # samples whose phenotype differs from the commonest value

@@ -6,14 +6,9 @@ import numpy as np
 import pandas as pd
 
 from remir.formats.tables import write_table
+from remir.formats.work import restore, store
 from remir.methods.eben_steps import SIGNIFICANCE, Step, best_visit, draw_folds, four_steps, paper_scores
-from remir.studies.epistasis.records import (
-    Cohort,
-    Published,
-    Response,
-    restore,
-    store,
-)
+from remir.studies.epistasis.records import Cohort, Published, Response
 
 # EBEN's penalties are in units of 1 / y², and its grid suits the spread of log stage. On a phenotype in the hundreds
 # it would select nothing, so any other phenotype is brought to this standard deviation, and its effects back.

@@ -1,9 +1,6 @@
 """What the study's rules pass to each other through the analysis's `work/` folder."""
 
-import pickle
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -99,11 +96,3 @@ class Findings:
     notes: list[str]
     level: float
     permutations: int
-
-
-def store(value: object, path: Path) -> None:
-    path.write_bytes(pickle.dumps(value))
-
-
-def restore(path: Path) -> Any:
-    return pickle.loads(path.read_bytes())

@@ -10,16 +10,11 @@ from remir.formats.genesets import read_gmt
 from remir.formats.hmdd import read_hmdd
 from remir.formats.interactions import read_interactions
 from remir.formats.mir2disease import read_mir2disease
-from remir.identifiers.genes import GeneSymbols
+from remir.formats.work import restore, store
+from remir.identifiers.genes import GeneSymbols, symbol_or_id
 from remir.identifiers.mirna import MirnaNames
 from remir.identifiers.targets import with_current_symbols
-from remir.studies.epistasis.records import (
-    Cohort,
-    References,
-    Targets,
-    restore,
-    store,
-)
+from remir.studies.epistasis.records import Cohort, References, Targets
 
 REPORT_COLUMNS = ["mirna", "database", "disease", "expression", "pmid"]
 
@@ -48,15 +43,9 @@ def run(
     records = [read_mir2disease(path).assign(database="miR2Disease") for path in mir2disease or []]
     records += [read_hmdd(path).assign(database=_title(path)) for path in hmdd or []]
 
-    def read_sets(path: Path) -> dict[str, list[str]]:
-        library = read_gmt(path)
-        written = sorted(set().union(*library.values()))
-        current = dict(zip(written, symbols.current(written)["symbol"].str.upper(), strict=True))
-        return {term: [current[gene] for gene in genes] for term, genes in library.items()}
-
     genes = None
     if disease_genes and disease:
-        library = read_sets(disease_genes)
+        library = symbols.current_sets(read_gmt(disease_genes))
         genes = {gene for term in library if _names_disease(disease).search(term) for gene in library[term]}
     references = References(
         disease=disease or [],
@@ -64,7 +53,7 @@ def run(
         targets=_targets(both, data.features, names) if len(both) else None,
         validated_targets=_targets(validated, data.features, names) if len(validated) else None,
         disease_genes=genes,
-        gene_sets={_title(path): read_sets(path) for path in gene_sets or []},
+        gene_sets={_title(path): symbols.current_sets(read_gmt(path)) for path in gene_sets or []},
     )
     store(references, result)
 
@@ -90,7 +79,7 @@ def _reports(
 
 
 def _targets(interactions: pd.DataFrame, features: list[str], names: MirnaNames) -> Targets:
-    genes = interactions["gene_symbol"].mask(interactions["gene_symbol"] == "", interactions["gene_id"])
+    genes = symbol_or_id(interactions)
     # One string for each gene, however many miRNAs target it, keeps the stored sets small.
     codes, distinct = pd.factorize(genes.str.upper())
     symbols, rows = distinct.to_numpy(dtype=object), interactions.groupby("mirna").indices

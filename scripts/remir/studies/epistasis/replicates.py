@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from remir.formats.work import restore, store
 from remir.methods.eben_steps import (
     ALPHAS,
     FOLDS,
@@ -22,15 +23,7 @@ from remir.methods.eben_steps import (
     paper_scores,
 )
 from remir.methods.terms import normal_scores, term_columns
-from remir.studies.epistasis.records import (
-    FOLD_SEED,
-    OUTER_FOLD,
-    PERMUTATION,
-    Cohort,
-    Published,
-    restore,
-    store,
-)
+from remir.studies.epistasis.records import FOLD_SEED, OUTER_FOLD, PERMUTATION, Cohort, Published
 
 
 @dataclass(frozen=True)

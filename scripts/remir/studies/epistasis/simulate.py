@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from remir.formats.genesets import write_gmt
 from remir.formats.tables import write_table
 
 SAMPLES, FEATURES, GENES = 160, 14, 120
@@ -56,4 +57,4 @@ def run(
     write_table(pd.DataFrame([(mirna_name(k), gene) for k, gene in pairs], columns=["mirna", "gene_symbol"]), targets)
     write_table(pd.DataFrame({"mirna": list(map(mirna_name, causal[:2])), "disease": DISEASE}), reports)
     sets = {DISEASE: genes[:8]} | {f"simulated process {k}": rng.choice(genes, 10, replace=False) for k in range(1, 8)}
-    gene_sets.write_text("".join("\t".join([term, "", *members]) + "\n" for term, members in sets.items()))
+    write_gmt(sets, gene_sets)

@@ -5,15 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from remir.formats.work import restore
 from remir.report.summary import Exhibit, MirnaEvidence, Summary, count
-from remir.studies.epistasis.records import (
-    Annotation,
-    Cohort,
-    Controls,
-    Findings,
-    Published,
-    restore,
-)
+from remir.studies.epistasis.records import Annotation, Cohort, Controls, Findings, Published
 
 
 def run(

@@ -10,9 +10,10 @@ import pandas as pd
 from tqdm import tqdm
 
 from remir.formats.tables import write_table
+from remir.formats.work import restore
 from remir.studies.offtarget.comparison import GeneList, compare, gene_catalogue
 from remir.studies.offtarget.control_figures import draw_overlap_controls, draw_selection_controls
-from remir.studies.offtarget.experiment import Experiment, Layout, load_experiments
+from remir.studies.offtarget.experiment import Experiment, Layout
 from remir.studies.offtarget.selection import THRESHOLD, decompose, profile, select, select_by_rule
 
 TRUE, SCRAMBLED, UNTRANSFECTED = "true labels", "scrambled labels", "against no transfection"
@@ -31,7 +32,7 @@ def run(
     overlaps_figure: list[Path],
     selections_figure: list[Path],
 ) -> None:
-    by_pair, by_experiment = run_controls(load_experiments(prepared), scrambles, np.random.default_rng(seed))
+    by_pair, by_experiment = run_controls(restore(prepared), scrambles, np.random.default_rng(seed))
     totals = summarise(by_pair)
     write_table(totals, overlaps)
     write_table(by_pair, pairs)

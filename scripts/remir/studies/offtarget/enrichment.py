@@ -19,7 +19,6 @@ from remir.stats.network import Network
 from remir.stats.overlap import format_p, log_two_sided, overlap
 from remir.studies.offtarget.enrichment_figures import draw_summary, draw_targeting
 from remir.studies.offtarget.libraries import LIBRARIES, SIGNIFICANT
-from remir.studies.offtarget.naming import current_names
 from remir.studies.offtarget.targets import correlate_targeting, read_targets
 
 TOP_TERMS, SHOWN_TERMS = 20, 10
@@ -59,14 +58,14 @@ def run(
         if files[key] is None:
             write_not_run(SKIPPED.format(key), files[library.table])
             continue
-        result = results[key] = ranked_terms(lists, _read_library(files[key], known))
+        result = results[key] = ranked_terms(lists, known.current_sets(read_gmt(files[key])))
         significant[library.title] = _count(result[result["p_adjusted"] < SIGNIFICANT], lists)
         write_table(frequent_terms(result, lists), files[library.table])
     everything = pd.concat(results or {"": ranked_terms({}, {})}, names=["library"]).reset_index(level=0)
     write_table(everything.drop(columns="genes"), terms)
 
     if files["seed_families"]:
-        result = ranked_terms(lists, _read_library(files["seed_families"], known))
+        result = ranked_terms(lists, known.current_sets(read_gmt(files["seed_families"])))
         write_table(seed_family_check(result, overview["mirnas"]), seed_check)
     else:
         write_not_run(SKIPPED.format("seed_families"), seed_check)
@@ -123,18 +122,11 @@ def _count(result: pd.DataFrame, lists: Lists) -> pd.Series:
     return result["experiment"].value_counts().reindex(list(lists), fill_value=0)
 
 
-def _read_library(path: Path, known: GeneSymbols) -> dict[str, list[str]]:
-    """The libraries date from about 2016, and hundreds of their genes have been renamed since."""
-    library = read_gmt(path)
-    current = current_names(set().union(*library.values()), known)
-    return {term: [current[gene] for gene in genes] for term, genes in library.items()}
-
-
 def _write_network(lists: Lists, paths: list[Path] | None, score: int, known: GeneSymbols, table: Path) -> None:
     if not paths:
         return write_not_run(SKIPPED.format("network"), table)
     edges = read_edges(paths, score)
-    current = current_names(pd.unique(edges.to_numpy().ravel()), known)
+    current = known.spellings(pd.unique(edges.to_numpy().ravel()))
     network = Network(edges.apply(lambda ends: ends.map(current)))
     rows = []
     for name, genes in lists.items():
@@ -152,7 +144,7 @@ def _write_dicer(
         return write_not_run(SKIPPED.format("perturbations_up, perturbations_down and dicer_bound"), table)
     result = pd.DataFrame(index=pd.Index(lists, name="experiment"))
     for direction, path in perturbations.items():
-        library = _read_library(path, known)
+        library = known.current_sets(read_gmt(path))
         dicer = [term for term in library if re.match(r"dicer1?[\W_]", term, re.IGNORECASE)]
         tests = ranked_terms(lists, library)
         result[f"{direction}_significant"] = _count(
@@ -161,7 +153,7 @@ def _write_dicer(
         result[f"{direction}_experiments"] = len(dicer)
     if bound:
         names = read_cells(bound)[0]
-        genes = set(current_names(names[~names.str.fullmatch(r"(?i)genes?|(gene.?)?symbol|")], known).values())
+        genes = set(known.spellings(names[~names.str.fullmatch(r"(?i)genes?|(gene.?)?symbol|")]).values())
         found = [overlap(listed, genes, ENRICHR_BACKGROUND) for listed in lists.values()]
         result["bound_shared"] = [one.shared for one in found]
         result["bound_odds_ratio"] = [one.odds_ratio for one in found]

@@ -1,8 +1,6 @@
 """One experiment, checked and ready for every step of the study."""
 
-import pickle
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -42,14 +40,3 @@ class Experiment:
     @property
     def shape(self) -> str:
         return " x ".join(map(str, (len(self.values), *self.layout.columns.shape)))
-
-
-def save_experiments(experiments: list[Experiment], path: Path) -> None:
-    with path.open("wb") as file:
-        pickle.dump(experiments, file, protocol=5)
-
-
-def load_experiments(path: Path) -> list[Experiment]:
-    """Reads the workflow's own intermediate file, never a user's."""
-    with path.open("rb") as file:
-        return pickle.load(file)

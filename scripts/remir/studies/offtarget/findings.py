@@ -11,12 +11,13 @@ from tqdm import tqdm
 
 from remir.errors import InputError
 from remir.formats.tables import write_not_run, write_table
+from remir.formats.work import restore
 from remir.identifiers.genes import GeneSymbols
 from remir.identifiers.mirna import MirnaNames
 from remir.stats.multiple import benjamini_hochberg
 from remir.studies.offtarget.comparison import GeneList, compare, gene_catalogue
 from remir.studies.offtarget.design import build_model
-from remir.studies.offtarget.experiment import Experiment, load_experiments
+from remir.studies.offtarget.experiment import Experiment
 from remir.studies.offtarget.findings_figures import draw_responses, draw_seed_effects, draw_shared, draw_splits
 from remir.studies.offtarget.response import (
     COMMON,
@@ -67,7 +68,7 @@ def run(
     shared_figure: list[Path],
     splits_figure: list[Path],
 ) -> None:
-    experiments = [experiment for experiment in load_experiments(prepared) if experiment.transfected]
+    experiments: list[Experiment] = [experiment for experiment in restore(prepared) if experiment.transfected]
     sites: dict[str, set[str]] = {}
     pairs = pd.DataFrame(columns=["mirna", "human"], dtype=str)
     if targets:

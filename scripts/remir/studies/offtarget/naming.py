@@ -1,7 +1,5 @@
 """From an experiment's features to genes, and to the human names under which experiments are compared."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 
@@ -49,12 +47,6 @@ def name_features(
         "genes": human[human != ""].nunique(),
     }
     return pd.DataFrame({"feature": features, "gene": genes, "human": human}), counts
-
-
-def current_names(names: Iterable[str], symbols: GeneSymbols) -> dict[str, str]:
-    """How the genes of a library, network or table of targets are spelt among `human` names."""
-    mapped = symbols.current(set(names))
-    return dict(zip(mapped["name"].tolist(), mapped["symbol"].str.upper().tolist(), strict=True))
 
 
 def _to_human(names: pd.Series, organism: str, orthologs: Orthologs | None) -> pd.Series:

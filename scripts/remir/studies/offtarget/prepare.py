@@ -11,11 +11,12 @@ from remir.errors import InputError, examples
 from remir.formats.checks import require_at_least, require_at_most, require_counts
 from remir.formats.measurements import Measurements
 from remir.formats.tables import write_table
+from remir.formats.work import store
 from remir.identifiers.genes import GeneSymbols, Orthologs
 from remir.methods.normalisation import guess_scale
 from remir.studies.offtarget.assemble import assemble
 from remir.studies.offtarget.design import arrange, build_model
-from remir.studies.offtarget.experiment import Experiment, save_experiments
+from remir.studies.offtarget.experiment import Experiment
 from remir.studies.offtarget.naming import name_features
 from remir.studies.offtarget.response import LEAST_GENES, expressed_genes
 from remir.studies.offtarget.selection import select
@@ -44,7 +45,7 @@ def run(
     ready, records = read_experiments(samples, experiments, paths, symbols=symbols, orthologs=orthologs)
     if unknown := sorted(set(supervised) - set(records["experiment"])):
         raise InputError(f"In the config, `supervised` names {examples(unknown)}, which {samples} does not have.")
-    save_experiments(ready, prepared)
+    store(ready, prepared)
     write_table(records, inputs)
 
 

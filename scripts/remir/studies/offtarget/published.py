@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from remir.formats.tables import write_not_run, write_table
+from remir.formats.work import restore
 from remir.methods.extraction import flatness, separation
 from remir.methods.supervised import anova_p, sam_f
 from remir.report.style import save
 from remir.stats.overlap import format_p, log_two_sided, odds_ratio
 from remir.studies.offtarget.comparison import GeneList, compare, gene_catalogue
-from remir.studies.offtarget.experiment import Experiment, load_experiments
+from remir.studies.offtarget.experiment import Experiment
 from remir.studies.offtarget.published_figures import draw_outliers, draw_overlaps, draw_vectors
 from remir.studies.offtarget.selection import Selection, profile, select
 
@@ -33,7 +34,7 @@ def run(
     figure4: list[Path],
     supplement: Path,
 ) -> None:
-    experiments = [experiment for experiment in load_experiments(prepared) if experiment.transfected]
+    experiments: list[Experiment] = [experiment for experiment in restore(prepared) if experiment.transfected]
     catalogue = gene_catalogue(experiment.features["human"] for experiment in experiments)
     supervised = supervised or [experiment.name for experiment in experiments[:2]]
     supplement.mkdir(exist_ok=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from remir.formats.genesets import write_gmt
 from remir.formats.tables import write_table
 
 MIRNAS = [f"miR-{number}" for number in range(9001, 9009)]
@@ -109,7 +110,7 @@ def write_references(
     terms |= {f"Dicer1 simulated knockout {number}": rng.choice(abundant, 40, replace=False) for number in (1, 2)}
     terms |= {f"Simulated random genes {number}": rng.choice(world.genes, 60, replace=False) for number in range(1, 31)}
     terms |= {mirna: world.genes[places] for mirna, places in world.targets.items()}
-    sets.write_text("".join(f"{term}\t\t" + "\t".join(genes) + "\n" for term, genes in terms.items()))
+    write_gmt(terms, sets)
     edges = np.vstack([rng.choice(abundant, (1200, 2)), rng.choice(world.genes, (12_000, 2))])
     write_table(pd.DataFrame(edges, columns=["gene1", "gene2"]), network)
     write_table(pd.DataFrame({"gene": rng.choice(abundant, 50, replace=False)}), bound)

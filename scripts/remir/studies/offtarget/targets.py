@@ -9,16 +9,15 @@ import pandas as pd
 from scipy.special import betainc
 
 from remir.formats.interactions import read_interactions
-from remir.identifiers.genes import GeneSymbols
+from remir.identifiers.genes import GeneSymbols, symbol_or_id
 from remir.identifiers.mirna import MirnaNames, split_name
-from remir.studies.offtarget.naming import current_names
 
 
 def read_targets(paths: list[Path], symbols: GeneSymbols, names: MirnaNames | None = None) -> pd.DataFrame:
     """Distinct pairs of `mirna` and `human` gene."""
     table = read_interactions(paths, names)
-    genes = table["gene_symbol"].mask(table["gene_symbol"] == "", table["gene_id"])
-    human = genes.map(current_names(genes.unique(), symbols))
+    genes = symbol_or_id(table)
+    human = genes.map(symbols.spellings(genes.unique()))
     return pd.DataFrame({"mirna": table["mirna"], "human": human}).drop_duplicates()
 
 
