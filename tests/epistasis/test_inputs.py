@@ -170,3 +170,24 @@ def test_other_columns_are_covariates_unless_they_cannot_be(tables, load, tmp_pa
     assert read_covariates(path, [], cohort).columns.shape == (N, 0)
     with pytest.raises(InputError, match="'ajcc' determines the phenotype"):
         read_covariates(path, ["ajcc"], cohort)
+
+
+def test_survival_under_its_usual_names_is_no_default_covariate(tables, load, tmp_path):
+    matrix, sheet = tables
+    outcomes = {"OS.time": np.arange(N), "OS": np.arange(N) % 2, "vital_status": np.arange(N) % 2}
+    cohort = load(matrix, sheet.assign(**outcomes))
+    assert read_covariates(tmp_path / "samples.csv", None, cohort).names == ["age"]
+
+
+@pytest.mark.parametrize("levels", [["none", "grade 1", "grade 2"], ["-", "+", "++"], ["Ctrl", "Tx", "Both"]])
+def test_a_listed_level_is_never_missing(levels):
+    parsed = parse_phenotype(pd.Series([*levels, "NA"], name="response", dtype=str), Path("samples.tsv"), levels)
+    np.testing.assert_array_equal(parsed.values, [0, 1, 2, np.nan])
+
+
+def test_normal_tissue_does_not_stand_for_its_patients_stage(tables, load):
+    matrix, sheet = tables
+    sheet = sheet.assign(Group=["Normal"] * 5 + ["Tumor"] * (N - 5), patient=[*range(5), *range(N - 5)])
+    cohort = load(matrix, sheet)
+    assert cohort.samples == list(sheet["sample"][5:])
+    assert cohort.independent.all()

@@ -10,7 +10,7 @@ def with_current_symbols(interactions: pd.DataFrame, symbols: GeneSymbols) -> pd
     known_as = symbol_or_id(interactions)
     mapped = symbols.current(known_as.unique()).set_index("name")
     approved = known_as.map(mapped["symbol"][mapped["outcome"].isin(["current", "renamed"])])
-    updated = interactions.assign(gene_symbol=approved.fillna(interactions["gene_symbol"]).astype(str))
+    updated = interactions.assign(gene_symbol=approved.astype(object).fillna(interactions["gene_symbol"]).astype(str))
     return updated.drop_duplicates(ignore_index=True)
 
 

@@ -18,7 +18,10 @@ from remir.studies.epistasis.prepare import read_sheet
 from remir.studies.epistasis.records import Cohort
 
 # Survival follows from the phenotype, so adjusting for it would hide real effects and could make false ones.
-NEVER_BY_DEFAULT = {"", "sample", "patient", "fold", "time", "event"}
+_SURVIVAL = re.compile(
+    r"time|event|vitalstatus|daysto(?:death|lastfollowup)|(?:os|dss|dfs|pfs|pfi|dfi)(?:time|event|status|days|months)?"
+)
+NEVER_BY_DEFAULT = {"", "sample", "patient", "fold"}
 MOST_CODES = 10  # numbers with no more distinct values than this may be codes, so each gets its own effect
 _CODED = re.compile(r"batch|plate|site|cent(?:re|er)|lane", re.IGNORECASE)
 
@@ -42,7 +45,7 @@ def read_covariates(path: Path | None, named: Sequence[str] | None, cohort: Coho
     sheet = read_sheet(path, cohort.phenotype, *named or [])
     lines = pd.Series(sheet.index, index=sheet["sample"])[cohort.samples][cohort.independent]
     sheet = sheet.loc[lines].drop(columns=cohort.phenotype)
-    names = [name for name in sheet if simplify(name) not in NEVER_BY_DEFAULT] if named is None else named
+    names = list(filter(_is_default, sheet.columns)) if named is None else named
 
     blocks, notes = {}, []
     for name in names:
@@ -60,6 +63,10 @@ def read_covariates(path: Path | None, named: Sequence[str] | None, cohort: Coho
             "List the columns to adjust for under `covariates`."
         )
     return Covariates(list(blocks), columns, notes)
+
+
+def _is_default(column: str) -> bool:
+    return simplify(column) not in NEVER_BY_DEFAULT and not _SURVIVAL.fullmatch(simplify(column))
 
 
 def _encode(cells: pd.Series, path: Path) -> np.ndarray:

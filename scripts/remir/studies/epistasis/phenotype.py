@@ -47,7 +47,9 @@ def fold_labels(cells: pd.Series) -> pd.Series:
 
 def parse_phenotype(cells: pd.Series, path: Path, levels: Sequence[str] | None = None) -> Phenotype:
     """`cells` is a named column of text, indexed by line. `levels` orders its labels from the lowest."""
-    known = cells[~is_unknown(cells)]
+    # A label that the user lists, such as "none" or "-", is a level even if it looks like a missing value.
+    is_listed = cells.str.casefold().isin([str(level).casefold() for level in levels or []])
+    known = cells[is_listed | ~is_unknown(cells)]
     if known.empty:
         raise InputError(f"{path}: every value of the phenotype {cells.name!r} is missing.")
     values, labels, is_stage = _ordered(known, levels, path) if levels else _recognised(known, path)

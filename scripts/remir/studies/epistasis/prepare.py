@@ -52,6 +52,8 @@ def run(
     known = ~np.isnan(parsed.values)
     # A stage describes the tumour, not the normal tissue taken beside it.
     normal = sheet["sample"].map(_is_normal_tissue).to_numpy(dtype=bool) & (bool(tcga) or parsed.is_stage)
+    if parsed.is_stage and "group" in sheet:
+        normal |= (sheet["group"].str.casefold() == "normal").to_numpy() & (parsed.values > 0)
     notes += _left_out(normal.sum(), "sample", "of normal tissue")
     notes += _left_out((~known & ~normal).sum(), "sample", f"with no {phenotype}")
     sheet, y = sheet[known & ~normal], parsed.values[known & ~normal]
@@ -79,7 +81,7 @@ def run(
 
 
 def read_sheet(path: Path, *columns: str) -> pd.DataFrame:
-    sheet = read_table(path, [SAMPLE, *columns], [one for one in (PATIENT, "fold") if one not in columns])
+    sheet = read_table(path, [SAMPLE, *columns], [one for one in (PATIENT, "fold", "group") if one not in columns])
     checks.require_at_least(len(sheet), LEAST_SAMPLES, "samples", path)
     checks.require_filled(sheet["sample"], path)
     checks.require_unique(sheet["sample"], path, "sample")
