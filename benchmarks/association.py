@@ -19,6 +19,7 @@ from remir.studies.association.simulate import write_study
 
 PAPER = {"mirnas": 558, "diseases": 367, "studies": 4000}
 DATASET = "results/association/timed/work/dataset.pickle"
+FINDINGS = "results/association/timed/findings.tsv"
 
 
 def speed() -> Iterator[Result]:
@@ -50,15 +51,16 @@ def speed() -> Iterator[Result]:
 
 
 def scale() -> Iterator[Result]:
-    for more_mirnas, more_diseases in ((10, 1), (1, 10), (10, 10)):
+    for more_mirnas, more_diseases, targets in ((10, 1, []), (1, 10, []), (10, 10, [FINDINGS])):
         mirnas, diseases = PAPER["mirnas"] * more_mirnas, PAPER["diseases"] * more_diseases
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             config = _simulated_config(folder, mirnas=mirnas, diseases=diseases, studies=20 * PAPER["studies"])
-            for part in ("findings.tsv", "published/table1.tsv", "controls/protocols.tsv"):
-                timing = time_workflow(folder, config, f"results/association/timed/{part}")
-                shape = restore(folder / DATASET).network.shape
-                yield Result(f"Association study, {part}", f"{shape[0]:,} miRNAs x {shape[1]:,} diseases", timing)
+            config["association"]["timed"]["ablation"] = more_mirnas == 1
+            timing = time_workflow(folder, config, *targets)
+            shape = Dataset.read(folder / DATASET).network.shape
+        part = "findings.tsv" if targets else "whole run" if more_mirnas == 1 else "all but the ablation"
+        yield Result(f"Association study, {part}", f"{shape[0]:,} miRNAs x {shape[1]:,} diseases", timing)
 
 
 def _predict(trials: list[protocols.Trial]) -> None:

@@ -4,7 +4,7 @@ mirror: ../shared/data
 offline: true
 cerna:
   lihc:
-    data: paper
+    data: stand-in
     # ICA runs in single precision, where processors differ in the fifth digit.
     tolerance: 1.0e-3
     genes: ../shared/data/cerna/lihc/gene_counts.tsv.gz

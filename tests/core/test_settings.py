@@ -90,3 +90,21 @@ def test_a_server_on_this_machine_is_not_the_papers_data():
     config = own(data="paper")
     assert only(config).options["data"] == "paper"
     assert only(config | {"base_urls": {"https://example.org": "http://127.0.0.1:1"}}).options["data"] == "stand-in"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\ufeffassociation:\r\n  mine:\r\n    associations: pairs.tsv\r\n", "association_findings"),
+        (
+            "association:\n  a: {associations: pairs.tsv}\nassociation:\n  b: {}\n",
+            "line 3: the key 'association' stands twice",
+        ),
+        ("association:\n  a: {associations: pairs.tsv, sede: 2}\n", "unknown key 'sede'. Did you mean 'seed'"),
+    ],
+)
+def test_config_files_through_snakemake(snakemake, folder, text, message):
+    (folder / "mine.yaml").write_bytes(text.encode())
+    output = snakemake(folder, None, "--dry-run", "--configfile", "mine.yaml", check=False).stdout
+    assert message in output
+    assert "Traceback" not in output

@@ -1,6 +1,5 @@
 """Installed from a wheel or a git URL, and as a module of another workflow."""
 
-import subprocess
 import sys
 from pathlib import Path
 
@@ -25,6 +24,8 @@ FINDINGS = "association/planted/findings.tsv"
 def repository(tmp_path_factory):
     project = copy_project(tmp_path_factory.mktemp("repository"))
     (project / ".gitignore").write_text("__pycache__\n")
+    with (project / "scripts/remir/workflow/job.py").open("a") as runner:
+        runner.write("print('Loaded', __file__)\n")
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
     for command in (["init", "-b", "main"], ["add", "."], [*identity, "commit", "-m", "Test"], ["tag", "v1"]):
         run(["git", *command], project)
@@ -71,7 +72,6 @@ def test_as_a_module_from_github(repository, demo, tmp_path):
         "GITHUB_TOKEN": "",
         "XDG_CACHE_HOME": str(tmp_path / "cache"),
     }
-    run([*SNAKEMAKE, "--cores", "2", f"out/{FINDINGS}"], tmp_path, **redirect)
+    done = run([*SNAKEMAKE, "--cores", "2", f"out/{FINDINGS}"], tmp_path, **redirect)
     assert (tmp_path / "out" / FINDINGS).read_bytes() == (demo / "results/demo" / FINDINGS).read_bytes()
-    commit = subprocess.check_output(["git", "rev-parse", "v1"], cwd=repository, text=True).strip()
-    assert list((tmp_path / ".snakemake/remir" / commit).glob("scripts/remir/methods/__pycache__/*.pyc"))
+    assert f"Loaded {tmp_path}/.snakemake/remir/" in done.stdout

@@ -32,9 +32,12 @@ if (ROOT / "scripts" / "remir").is_dir():
 from remir.errors import InputError
 from remir.workflow.code import PACKAGE, call, package_digest
 from remir.workflow.resources import cores, memory, minutes
+from remir.workflow.schema import require_unique_keys
 from remir.workflow.settings import STUDIES, Settings
 
 try:
+    for file in workflow.configfiles:
+        require_unique_keys(Path(file))
     settings = Settings(config, ROOT, is_module=len(workflow.modifier_stack) > 1)
 except InputError as error:
     sys.exit(f"Error: {error}")

@@ -21,6 +21,7 @@ from remir.report.summary import Summary
 # Keeps the page small enough to send by mail.
 ROWS_SHOWN = 200
 LONGEST_CELL = 160
+MIRNA_COLUMNS = ["mirna", "evidence", "kind", "study", "analysis", "name_in_analysis", "data"]
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def write_page(
         studies=studies,
         simulated=[analysis for analysis in ran if analysis["data"] == "simulated"],
         analyses=ran,
-        mirnas=view(read_result(mirnas, text=["mirna", "analysis", "name_in_analysis"]), rows=None),
+        mirnas=view(read_result(mirnas, text=MIRNA_COLUMNS)[MIRNA_COLUMNS], rows=None),
         files={"claims": claims, "mirnas": mirnas, "provenance": provenance},
         provenance=origin,
         sources=view(pd.DataFrame(origin["sources"]), rows=None),

@@ -18,6 +18,21 @@ def read_yaml(path: Path) -> Any:
     return yaml.load(path.read_bytes(), Loader=yaml.CSafeLoader)
 
 
+def require_unique_keys(path: Path) -> None:
+    """YAML keeps only the last of two equal keys, which would silently drop an analysis."""
+    waiting = [yaml.compose(path.read_bytes(), Loader=yaml.CSafeLoader)]
+    while waiting:
+        if isinstance(node := waiting.pop(), yaml.MappingNode):
+            seen = set()
+            for key, value in node.value:
+                if key.value in seen:
+                    raise InputError(
+                        f"{path}, line {key.start_mark.line + 1}: the key {key.value!r} stands twice. Merge the two."
+                    )
+                seen.add(key.value)
+                waiting.append(value)
+
+
 def conform(value: Any, schema: Schema, place: str) -> Any:
     """`value` with its defaults, or an `InputError` about the first thing wrong. `place` is its dotted key."""
     value = _complete(value, schema)
