@@ -58,7 +58,7 @@ def scale() -> Iterator[Result]:
             config = _simulated_config(folder, mirnas=mirnas, diseases=diseases, studies=20 * PAPER["studies"])
             config["association"]["timed"]["ablation"] = more_mirnas == 1
             timing = time_workflow(folder, config, *targets)
-            shape = Dataset.read(folder / DATASET).network.shape
+            shape = restore(folder / DATASET).network.shape
         part = "findings.tsv" if targets else "whole run" if more_mirnas == 1 else "all but the ablation"
         yield Result(f"Association study, {part}", f"{shape[0]:,} miRNAs x {shape[1]:,} diseases", timing)
 
