@@ -15,7 +15,6 @@ SKY, PURPLE, YELLOW, BLACK = "#56B4E9", "#CC79A7", "#F0E442", "#000000"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, BLACK, YELLOW)
 GREY, LIGHT_GREY = "#6E6E6E", "#C8C8C8"
 """For nulls, baselines and everything that is not a finding."""
-SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
 
 matplotlib.rcParams.update(
     {
@@ -26,7 +25,7 @@ matplotlib.rcParams.update(
         "axes.titlesize": 10,
         "figure.titlesize": 11,
         "font.size": 9,
-        "image.cmap": SEQUENTIAL,
+        "image.cmap": "viridis",
         "legend.frameon": False,
         "pdf.fonttype": 42,
         "savefig.dpi": 130,

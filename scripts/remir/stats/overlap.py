@@ -72,10 +72,10 @@ def log_two_sided(shared: ArrayLike, size_a: ArrayLike, size_b: ArrayLike, unive
     return min(float(logsumexp(log_chances[log_chances <= _log_chance(k, a, b, n) + tie_tolerance])), 0.0)
 
 
-def format_p(log10_p: float, digits: int = 3) -> str:
+def format_p(log10_p: float) -> str:
     """Write a P-value of any size from its base-10 logarithm, as in `2.51e-412`."""
     exponent = math.floor(log10_p)
-    mantissa, carry = f"{10 ** (log10_p - exponent):.{digits - 1}e}".split("e")
+    mantissa, carry = f"{10 ** (log10_p - exponent):.2e}".split("e")
     return f"{mantissa}e{exponent + int(carry):+03d}"
 
 

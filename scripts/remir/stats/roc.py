@@ -2,6 +2,8 @@
 
 import numpy as np
 
+RESAMPLES = 2000
+
 
 def roc_curve(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """False and true positive rates at each threshold, from (0, 0) to (1, 1). Both classes must occur."""
@@ -21,9 +23,9 @@ def average_precision(labels: np.ndarray, scores: np.ndarray) -> float:
     return float(np.diff(true) @ (true[1:] / (true[1:] + false[1:])) / true[-1])
 
 
-def bootstrap_interval(values: np.ndarray, *, seed: int, resamples: int = 2000) -> tuple[float, float]:
+def bootstrap_interval(values: np.ndarray, *, seed: int) -> tuple[float, float]:
     """The 95% percentile interval of the mean of `values`."""
-    means = np.random.default_rng(seed).choice(values, (resamples, len(values))).mean(axis=1)
+    means = np.random.default_rng(seed).choice(values, (RESAMPLES, len(values))).mean(axis=1)
     low, high = np.quantile(means, [0.025, 0.975])
     return float(low), float(high)
 

@@ -89,7 +89,7 @@ def _notes(data: Dataset, reports: pd.DataFrame, reference_files: dict[str, Any]
     if not is_dated(data.network.reports[:, 2]):
         notes.append("The table has too few PubMed ids to be ordered in time, so the forecast used a random order.")
     elif undated := reports.index[reports["pmid"] == 0].nunique():
-        notes.append(f"Of the table's rows, {count(undated, 'has', 'have')} no PubMed id and count as early reports.")
+        notes.append(f"Of the table's rows, {count(undated, 'has', 'have')} no PubMed id; such rows count as early.")
     return notes
 
 
