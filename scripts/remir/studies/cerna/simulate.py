@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from remir.formats.genesets import write_gmt
 from remir.formats.tables import write_table
 from remir.studies.cerna.cohort_simulation import Simulation, simulate_cohort
 
@@ -52,6 +53,4 @@ def write_cohort(cohort: Simulation, folder: Path, seed: int) -> None:
     rng = np.random.default_rng(seed)
     terms = {f"Planted module {n + 1}": names[row & is_mrna] for n, row in enumerate(cohort.modules)}
     terms |= {f"Random set {n + 1}": rng.permutation(names[is_mrna])[:25] for n in range(IDLE_TERMS)}
-    (folder / "gene_sets.gmt").write_text(
-        "".join("\t".join([term, "", *genes]) + "\n" for term, genes in terms.items())
-    )
+    write_gmt(terms, folder / "gene_sets.gmt")
