@@ -51,15 +51,14 @@ def speed() -> Iterator[Result]:
 
 
 def scale() -> Iterator[Result]:
-    for more_mirnas, more_diseases, targets in ((10, 1, []), (1, 10, []), (10, 10, [FINDINGS])):
+    for more_mirnas, more_diseases, targets in ((10, 1, [FINDINGS]), (10, 10, [FINDINGS]), (1, 10, [])):
         mirnas, diseases = PAPER["mirnas"] * more_mirnas, PAPER["diseases"] * more_diseases
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             config = _simulated_config(folder, mirnas=mirnas, diseases=diseases, studies=20 * PAPER["studies"])
-            config["association"]["timed"]["ablation"] = more_mirnas == 1
             timing = time_workflow(folder, config, *targets)
             shape = restore(folder / DATASET).network.shape
-        part = "findings.tsv" if targets else "whole run" if more_mirnas == 1 else "all but the ablation"
+        part = "findings.tsv" if targets else "whole run"
         yield Result(f"Association study, {part}", f"{shape[0]:,} miRNAs x {shape[1]:,} diseases", timing)
 
 
