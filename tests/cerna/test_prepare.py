@@ -44,7 +44,7 @@ def test_the_order_of_rows_and_columns_changes_nothing(inputs):
         ("samples", set_cell(2, "group", "stroma"), "line 4: the group 'stroma'"),
         ("samples", set_cell(2, "event", "2"), "line 4: the event '2'"),
         ("samples", set_cell(2, "time", "long"), "line 4, column 'time'"),
-        ("samples", lambda table: table.assign(stage="late"), "the stage 'late'"),
+        ("samples", lambda table: table.assign(stage=["late"] + ["II"] * (len(table) - 1)), "the stage 'late'"),
         ("samples", lambda table: table.drop(columns="event"), "needs both"),
         ("samples", lambda table: table.head(5), "too few patients"),
         ("annotation", lambda table: table.assign(gene_id="X" + table["gene_id"]), "Only 0 of the 210 genes"),

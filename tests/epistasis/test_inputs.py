@@ -191,3 +191,16 @@ def test_normal_tissue_does_not_stand_for_its_patients_stage(tables, load):
     cohort = load(matrix, sheet)
     assert cohort.samples == list(sheet["sample"][5:])
     assert cohort.independent.all()
+
+
+def test_the_parts_of_a_stage_are_no_default_covariates(tables, load, tmp_path):
+    matrix, sheet = tables
+    parts = dict.fromkeys(["ajcc_pathologic_t", "pN", "M", "clinical_stage"], np.arange(N) % 2)
+    cohort = load(matrix, sheet.assign(**parts))
+    assert read_covariates(tmp_path / "samples.csv", None, cohort).names == ["age"]
+
+
+@pytest.mark.parametrize(("reference", "other"), [("-", "+"), ("Ctrl", "Tx")])
+def test_two_labels_of_which_one_looks_missing(reference, other):
+    parsed = parse_phenotype(pd.Series([other, reference, "NA"], name="group", dtype=str), Path("samples.tsv"))
+    np.testing.assert_array_equal(parsed.values, [1, 0, np.nan])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from remir.formats.numbers import numbers
+from remir.formats.numbers import is_missing, numbers
 from remir.identifiers.tcga import parse_barcode
 
 PATIENT = "cases.submitter_id"
@@ -16,8 +16,14 @@ PATIENT = "cases.submitter_id"
 STAGE_FIELDS = ("ajcc_pathologic_stage", "ajcc_clinical_stage", "figo_stage", "masaoka_stage", "ensat_pathologic_stage")
 FACTS = ["stage", "age", "sex", "time", "event"]
 
+_UNKNOWN = r"\[.*\]|'--|unknown|not (?:reported|available|applicable|evaluated)|(?:stage |[cp]?[tnmg])x|.*i/ii.*"
 _STAGE = re.compile(r"(?:[pc]?stage)?[\s_]*(IV|I{1,3}|[0-4])(?:\.0)?\s?(?:[A-C]\d?|S|is)?", re.IGNORECASE)
 _STAGE_NUMBERS = {"I": 1, "II": 2, "III": 3, "IV": 4}
+
+
+def is_unreported(cells: pd.Series) -> pd.Series:
+    """Missing values, with the ways in which clinical tables write them."""
+    return is_missing(cells) | cells.str.fullmatch(_UNKNOWN, case=False)
 
 
 def stage_number(text: str) -> float:

@@ -48,13 +48,13 @@ DESCRIPTIVE_COLUMNS = {
 }
 
 
-def read_matrix(path: Path, *, allow_missing: bool = False, allow_repeats: bool = False) -> pd.DataFrame:
+def read_matrix(path: Path, *, allow_missing: bool = False) -> pd.DataFrame:
     """Floats, with feature names as the index and sample names as the columns, both as text.
 
     Summary rows and columns that describe features (symbols, lengths) are left out. Missing values and repeated
     feature names are errors unless allowed.
     """
-    return read_described_matrix(path, allow_missing=allow_missing, allow_repeats=allow_repeats)[0]
+    return read_described_matrix(path, allow_missing=allow_missing)[0]
 
 
 def read_described_matrix(

@@ -63,11 +63,11 @@ class Downloader(Store):
             write_atomically(record, json.dumps(facts | {"fetched": datetime.now(UTC).date().isoformat()}).encode())
         return found
 
-    def query(self, name: str, url: str, *, params: Any = None, json: Any = None) -> Any:
+    def query(self, name: str, url: str, *, json: Any = None) -> Any:
         """A service's JSON reply, which is not stored."""
         with tempfile.TemporaryDirectory() as scratch:
             reply = Path(scratch, "reply.json")
-            self.transfer(name, url, reply, params=params, json=json, verify=_parse_json)
+            self.transfer(name, url, reply, json=json, verify=_parse_json)
             return _parse_json(reply)
 
     def transfer(
@@ -76,7 +76,6 @@ class Downloader(Store):
         url: str,
         target: Path,
         *,
-        params: Any = None,
         json: Any = None,
         verify: Verifier = verify_content,
     ) -> None:
@@ -93,7 +92,7 @@ class Downloader(Store):
             with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial") as scratch:
                 partial = Path(scratch, target.name)
                 try:
-                    stream(url, partial, label=name, timeout=self.timeout, params=params, json=json)
+                    stream(url, partial, label=name, timeout=self.timeout, json=json)
                     verify(partial)
                 except requests.HTTPError as error:
                     status = error.response.status_code

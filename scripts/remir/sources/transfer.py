@@ -14,12 +14,10 @@ from remir.sources.verify import CHUNK, BadContent
 HEADERS = {"User-Agent": "remir", "Accept-Encoding": "gzip"}
 
 
-def stream(url: str, target: Path, *, label: str, timeout: float, params: Any = None, json: Any = None) -> None:
+def stream(url: str, target: Path, *, label: str, timeout: float, json: Any = None) -> None:
     """GET `url`, or POST `json` to it. Raises the errors of requests and urllib3 as they are."""
     method = "GET" if json is None else "POST"
-    with requests.request(
-        method, url, params=params, json=json, headers=HEADERS, stream=True, timeout=timeout
-    ) as reply:
+    with requests.request(method, url, json=json, headers=HEADERS, stream=True, timeout=timeout) as reply:
         reply.raise_for_status()
         length = reply.headers.get("Content-Length", "")
         total = int(length) if length.isdigit() else None

@@ -7,7 +7,7 @@ import pandas as pd
 
 from remir.errors import InputError, examples
 from remir.formats.checks import match_samples, require_filled, require_unique
-from remir.formats.clinical import PATIENT, patient_facts, sample_sheet, stage_number
+from remir.formats.clinical import PATIENT, is_unreported, patient_facts, sample_sheet, stage_number
 from remir.formats.numbers import is_missing, numbers
 from remir.formats.tables import read_table
 from remir.formats.text import read_text
@@ -60,7 +60,7 @@ def _read_sheet(path: Path) -> pd.DataFrame:
     table = table.reindex(columns=["sample", "patient", "group", "stage", "age", "sex", "time", "event"], fill_value="")
     table = table.astype(str)
     stage = table["stage"].map(stage_number).astype(float)
-    if stage.isna().all() and len(written := table["stage"][~is_missing(table["stage"])]):
+    if len(written := table["stage"][stage.isna() & ~is_unreported(table["stage"])]):
         raise InputError(f"{path}, line {written.index[0]}: the stage {written.iloc[0]!r} is not 0 to 4 or I to IV.")
     return table.assign(
         patient=table["patient"].mask(is_missing(table["patient"]), table["sample"].map(patient_of)),

@@ -21,6 +21,8 @@ from remir.studies.epistasis.records import Cohort
 _SURVIVAL = re.compile(
     r"time|event|vitalstatus|daysto(?:death|lastfollowup)|(?:os|dss|dfs|pfs|pfi|dfi)(?:time|event|status|days|months)?"
 )
+# The same goes for T, N and M, from which a stage is made.
+_STAGING = re.compile(r"(?:ajcc)?(?:patholog(?:ic|ical|y)|clinical|[cp])?(?:[tnm]|tnm)|.*stage.*")
 NEVER_BY_DEFAULT = {"", "sample", "patient", "fold"}
 MOST_CODES = 10  # numbers with no more distinct values than this may be codes, so each gets its own effect
 _CODED = re.compile(r"batch|plate|site|cent(?:re|er)|lane", re.IGNORECASE)
@@ -45,7 +47,7 @@ def read_covariates(path: Path | None, named: Sequence[str] | None, cohort: Coho
     sheet = read_sheet(path, cohort.phenotype, *named or [])
     lines = pd.Series(sheet.index, index=sheet["sample"])[cohort.samples][cohort.independent]
     sheet = sheet.loc[lines].drop(columns=cohort.phenotype)
-    names = list(filter(_is_default, sheet.columns)) if named is None else named
+    names = [name for name in sheet.columns if _is_default(name, cohort)] if named is None else named
 
     blocks, notes = {}, []
     for name in names:
@@ -65,8 +67,10 @@ def read_covariates(path: Path | None, named: Sequence[str] | None, cohort: Coho
     return Covariates(list(blocks), columns, notes)
 
 
-def _is_default(column: str) -> bool:
-    return simplify(column) not in NEVER_BY_DEFAULT and not _SURVIVAL.fullmatch(simplify(column))
+def _is_default(column: str, cohort: Cohort) -> bool:
+    name = simplify(column)
+    is_outcome = _SURVIVAL.fullmatch(name) or (cohort.is_stage and _STAGING.fullmatch(name))
+    return name not in NEVER_BY_DEFAULT and not is_outcome
 
 
 def _encode(cells: pd.Series, path: Path) -> np.ndarray:

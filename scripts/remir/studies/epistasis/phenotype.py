@@ -9,17 +9,16 @@ import numpy as np
 import pandas as pd
 
 from remir.errors import InputError, examples
-from remir.formats.clinical import stage_number
-from remir.formats.numbers import is_missing, looks_numeric, numbers
+from remir.formats.clinical import is_unreported, stage_number
+from remir.formats.numbers import looks_numeric, numbers
 
 MOST_LEVELS = 6  # whole numbers with no more distinct values than this are ordered levels
 ROMAN = ("0", "I", "II", "III", "IV")
 
-_UNKNOWN = r"\[.*\]|'--|unknown|not (?:reported|available|applicable|evaluated)|(?:stage |[cp]?[tnmg])x|.*i/ii.*"
 _GRADE = r"^(?P<prefix>[cpy]{0,2}[tnm]|g|grade)[ _]?(?P<number>\d)[a-d]?$"
 # Of two labels, one of these is the reference level. Otherwise the first in the alphabet is.
 _REFERENCES = (
-    r"no|none|absent|false|control|ctrl|normal|healthy|alive|neg(?:ative)?|low|early|wt|wild.?type|benign|un.+|non.+"
+    r"-|no|none|absent|false|control|ctrl|normal|healthy|alive|neg(?:ative)?|low|early|wt|wild.?type|benign|un.+|non.+"
 )
 
 
@@ -33,11 +32,13 @@ class Phenotype:
 
 
 def is_unknown(cells: pd.Series) -> pd.Series:
-    """Missing values, with the ways in which clinical tables write them."""
-    unknown = is_missing(cells) | cells.str.fullmatch(_UNKNOWN, case=False)
+    """The cells of a phenotype or covariate that hold no value."""
+    unknown = is_unreported(cells)
     # Among words, "none" is a finding, as in vascular invasion.
     is_words = not cells[~unknown].str.contains(r"\d|^stage|^i+v?$", case=False).any()
-    return unknown & ~(is_words & (cells.str.casefold() == "none"))
+    # Beside a single label, "-" and "Tx" are the other one: of "+", or of "Ctrl".
+    meant = ["none", *["-", "tx"] * (cells[~unknown].str.casefold().nunique() == 1)]
+    return unknown & ~(is_words & cells.str.casefold().isin(meant))
 
 
 def fold_labels(cells: pd.Series) -> pd.Series:
