@@ -28,9 +28,6 @@ jobs:
           path: resources
           key: downloads-${{ matrix.study }}-${{ hashFiles('config/sources.tsv') }}
       - run: ./run snakemake --cores all --configfile config/papers.yaml --config "studies=[$STUDY]"
-      - name: Compare with the expected values, where the study has some
-        if: hashFiles(format('results/expected/papers/{0}.*', matrix.study)) != ''
-        run: ./run snakemake check --cores all --configfile config/papers.yaml --config "studies=[$STUDY]"
       - uses: actions/upload-artifact@v4
         if: always()
         with:
@@ -40,3 +37,10 @@ jobs:
             results/papers/claims.tsv
             results/papers/provenance.json
             results/papers/logs
+      - name: Compare with the expected values, where the study has some
+        if: hashFiles(format('results/expected/papers/{0}.*', matrix.study)) != ''
+        # The values were recorded without the sources that change at their publishers.
+        run: |
+          skipped=$(grep -hP '^config\t' results/expected/papers/"$STUDY".* | cut -f3)
+          ./run snakemake check --cores all --configfile config/papers.yaml \
+            --config "studies=[$STUDY]" "skip=[$skipped]"
