@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import sys
 from pathlib import Path
 
@@ -16,8 +15,8 @@ PAGES = [ROOT / "README.md", ROOT / "config/README.md", ROOT / "results/README.m
 LAUNCHER = """#!/usr/bin/env bash
 case "$*" in
     *--configfile* | *--sdm* | */drafts/*) exec "$@" --dry-run ;;
-    pytest*) exec "$@" --collect-only --quiet ;;
-    "python -m benchmarks"*) exec python -c "import $3" ;;
+    pytest*) cd "$CHECKOUT" && exec "$@" --collect-only --quiet ;;
+    "python -m benchmarks"*) cd "$CHECKOUT" && exec python -m "$3" --help ;;
     *) exec "$@" ;;
 esac
 """
@@ -30,8 +29,6 @@ def blocks(language):
 
 @pytest.mark.slow
 def test_shell_commands(finished):
-    for name in ("tests", "benchmarks"):
-        shutil.copytree(ROOT / name, finished / name)
     (finished / "run").write_text(LAUNCHER)
     (finished / "run").chmod(0o755)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -39,7 +36,7 @@ def test_shell_commands(finished):
     assert len(scripts) > 8
     for script in scripts:
         planned = script.replace("pip install", f"uv pip install --dry-run --python {sys.executable}")
-        run(["bash", "-euc", planned], finished, PATH=path)
+        run(["bash", "-euc", planned], finished, PATH=path, CHECKOUT=str(ROOT))
 
 
 @pytest.mark.parametrize(("page", "code"), blocks("python"), ids=[page for page, _ in blocks("python")])

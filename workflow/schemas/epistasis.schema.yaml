@@ -30,7 +30,7 @@ properties:
     minItems: 2
     uniqueItems: true
   covariates:
-    description: Columns that the findings are adjusted for. By default all the sheet's other columns but patient, fold, time and event.
+    description: Columns that the findings are adjusted for. By default all the sheet's other columns but patient, fold and outcomes such as survival.
     type: array
     items: { type: string }
     uniqueItems: true
