@@ -14,7 +14,8 @@ PAGES = [ROOT / "README.md", ROOT / "config/README.md", ROOT / "results/README.m
 # Stands in for ./run. What needs the network, a cluster or conda, or is run in full by another test, is only planned.
 LAUNCHER = """#!/usr/bin/env bash
 case "$*" in
-    *--configfile* | *--sdm* | */drafts/*) exec "$@" --dry-run ;;
+    *--sdm*) exec "$@" --list-rules ;;
+    *--configfile* | */drafts/*) exec "$@" --dry-run ;;
     pytest*) cd "$CHECKOUT" && exec "$@" --collect-only --quiet ;;
     "python -m benchmarks"*) cd "$CHECKOUT" && exec python -m "$3" --help ;;
     *) exec "$@" ;;
