@@ -31,7 +31,7 @@ if (ROOT / "scripts" / "remir").is_dir():
 
 from remir.errors import InputError
 from remir.workflow.code import PACKAGE, call, package_digest
-from remir.workflow.resources import cores, memory, minutes
+from remir.workflow.resources import memory, minutes
 from remir.workflow.schema import require_unique_keys
 from remir.workflow.settings import STUDIES, Settings
 

@@ -2,7 +2,8 @@
 
 EPISTASIS = "<results>/epistasis/{analysis}"
 EPISTASIS_SIMULATED = "<results>/simulated/epistasis"
-EPISTASIS_THREADS = cores(8, above_input_mb=0.1)
+# A number, since `snakemake --report` cannot evaluate threads that depend on the input.
+EPISTASIS_THREADS = 8
 
 
 rule epistasis_prepare:
