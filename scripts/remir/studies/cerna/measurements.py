@@ -78,6 +78,7 @@ def _survival(results: Results) -> Iterator[Value]:
         in_network = alone[alone["rna"].isin(nodes.loc[nodes["type"] == LNCRNA, "name"])]
         yield "survival_lncrnas", in_network.loc[in_network["log_rank_p"] < 0.05, "rna"].nunique(), ""
     named = models[~models["signature"].str.contains(" / ")]
-    for row in named.to_dict("records"):
+    for row in named.drop_duplicates("signature").to_dict("records"):
         yield f"log_rank_{row['signature']}", row["log_rank_p"], ""
+    for row in named.to_dict("records"):
         yield f"hazard_{row['signature']}_{row['rna']}", row["hazard_ratio"], ""
