@@ -60,12 +60,14 @@ def test_the_five_matrices_of_a_small_network():
 
 
 @BOTH
-def test_scores_equal_those_of_a_dense_svd(study, settings):
-    network = study.network
+@pytest.mark.parametrize("rank", [15, 60])
+@pytest.mark.parametrize("genes", [40, None], ids=["few targets", "all targets"])
+def test_scores_equal_those_of_a_dense_svd(study, settings, rank, genes):
+    network = replace(study.network, targets=study.network.targets[:, :genes])
     matrix = whole(network, settings, np.ones(network.shape[0], bool))
-    vectors = np.linalg.svd(matrix, full_matrices=False)[2][:15].T
+    vectors = np.linalg.svd(matrix, full_matrices=False)[2][:rank].T
     expected = cosines(matrix @ vectors, vectors[: network.shape[1]])
-    np.testing.assert_allclose(mirai.score_all(network, settings, 15), expected, atol=1e-8)
+    np.testing.assert_allclose(mirai.score_all(network, settings, rank), expected, atol=1e-8)
 
 
 @BOTH

@@ -51,8 +51,9 @@ def test_changing_visible_links_does_change_the_scores(study):
     assert all(np.abs(changed[model] - original[model]).max() > 1e-3 for model in original)
 
 
-def test_profile_regression_equals_a_ridge_refitted_without_the_pair():
-    links = np.random.default_rng(1).random((25, 6)) < 0.3
+@pytest.mark.parametrize("diseases", [6, 19, 20, 30])
+def test_profile_regression_equals_a_ridge_refitted_without_the_pair(diseases):
+    links = np.random.default_rng(1).random((25, diseases)) < 0.3
     reference = np.arange(25) < 20
     fitted = profile_regression(undated(links), reference)
     for mirna, disease in [(0, 0), (7, 3), (19, 5), (22, 1), (24, 4)]:

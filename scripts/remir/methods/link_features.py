@@ -78,7 +78,8 @@ class PairFeatures:
     @cached_property
     def _mesh_affinity(self) -> np.ndarray:
         """Links to diseases near this one, relative to what the miRNA's number of links would give by chance."""
-        closeness = self.network.similarity**4
+        closeness = np.square(self.network.similarity)
+        closeness *= closeness
         np.fill_diagonal(closeness, 0)
         popularity = self.links[self.reference].sum(axis=0)
         expected = self.other_diseases * (popularity @ closeness / max(popularity.sum(), 1))

@@ -1,21 +1,40 @@
 """Kernel ridge regressions of each disease's links on everything but that disease and that miRNA."""
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy import sparse
-from scipy.linalg import lapack
+from scipy import linalg, sparse
 
 from remir.methods.network import Network, incidence, reciprocal
 
 DISEASE_GROUPS = 6
 
 
+class _Solution(NamedTuple):
+    """A ridge regression of the links of the reference miRNAs, whose kernel with its ridge is K."""
+
+    weights: np.ndarray  # K⁻¹ links
+    precision: np.ndarray  # the diagonal of K⁻¹
+    outside: np.ndarray  # the fitted links of the other miRNAs
+
+
 def profile_regression(network: Network, reference: np.ndarray) -> np.ndarray:
     """EASE (Steck 2019) with an intercept: each disease is regressed on the miRNAs' other diseases."""
-    links = sparse.csr_array(network.links, dtype=float)
-    kernel = (links @ links[reference].T).toarray() + 10
+    mirnas, diseases = network.shape
     # EASE's usual 100 would flatten a small table.
-    penalty = np.clip(links[reference].sum() / 40, 5, 100)
-    return _leave_out(kernel, network.links, reference, noise=np.full(reference.sum(), penalty), link_weight=1)
+    penalty = np.clip(network.links[reference].sum() / 40, 5, 100)
+    profiles = sparse.csr_array(np.column_stack([network.links, np.full(mirnas, np.sqrt(10))]))
+    known = profiles[reference]
+    if known.shape[0] <= diseases:
+        solution = _solve((profiles @ known.T).toarray(), network.links, reference, np.full(known.shape[0], penalty))
+    else:
+        # The same through the smaller matrix, of diseases by diseases.
+        root = _inverse_root((known.T @ known).toarray(), penalty)
+        whitened = known @ root
+        coefficients = root @ root[:diseases].T
+        outside = network.links[~reference] - penalty * (profiles[~reference] @ coefficients)
+        solution = _Solution(known @ coefficients, (1 - np.vecdot(whitened, whitened)) / penalty, outside)
+    return _leave_out(solution, network.links, reference, link_weight=1)
 
 
 def side_regression(network: Network, reference: np.ndarray) -> np.ndarray:
@@ -46,9 +65,8 @@ def side_regression(network: Network, reference: np.ndarray) -> np.ndarray:
         kernel += _study_kernel(network.reports[~columns[network.reports[:, 1]]], reference)
         # Links of well-studied miRNAs vary more.
         noise = np.sqrt(1 + degree[reference])
-        fitted[:, columns] = _leave_out(
-            kernel, network.links[:, columns], reference, 6 * noise / noise.mean(), link_weight
-        )
+        solution = _solve(kernel, network.links[:, columns], reference, 6 * noise / noise.mean())
+        fitted[:, columns] = _leave_out(solution, network.links[:, columns], reference, link_weight)
     return fitted
 
 
@@ -78,23 +96,30 @@ def _study_kernel(reports: np.ndarray, reference: np.ndarray) -> np.ndarray:
     return (named @ named[reference].T).toarray() * (1 / 30 + np.outer(scale / 2, scale[reference]))
 
 
-def _leave_out(
-    kernel: np.ndarray, links: np.ndarray, reference: np.ndarray, noise: np.ndarray, link_weight: float
-) -> np.ndarray:
-    """Predict each column of `links` from one inverse of the kernel (all miRNAs x reference miRNAs).
+def _solve(kernel: np.ndarray, links: np.ndarray, reference: np.ndarray, noise: np.ndarray) -> _Solution:
+    """`kernel` is all miRNAs x reference miRNAs."""
+    root = _inverse_root(kernel[reference], noise)
+    weights = root @ (sparse.csr_array(links[reference].T, dtype=float) @ root).T
+    return _Solution(weights, np.vecdot(root, root), kernel[~reference] @ weights)
+
+
+def _inverse_root(system: np.ndarray, ridge: np.ndarray | float) -> np.ndarray:
+    """R such that R R' inverts `system` + diag(`ridge`), in the memory of `system`."""
+    system[np.diag_indices_from(system)] += ridge
+    # LAPACK sees the transpose, and so needs no copy.
+    lower = linalg.cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
+    return linalg.lapack.dtrtri(lower, lower=True, overwrite_c=True)[0].T
+
+
+def _leave_out(solution: _Solution, links: np.ndarray, reference: np.ndarray, link_weight: float) -> np.ndarray:
+    """Predict each column of `links` without itself. Reference miRNAs get their leave-one-out prediction.
 
     The kernel holds `link_weight` times each column's outer product; Sherman-Morrison takes that out again.
-    Reference miRNAs get their leave-one-out prediction.
     """
-    system = kernel[reference]
-    system[np.diag_indices_from(system)] += noise
-    root = lapack.dtrtri(np.linalg.cholesky(system).T, overwrite_c=True)[0]
-    del system
+    weights, precision, outside = solution
     known = links[reference]
-    weights = root @ (sparse.csr_array(known.T, dtype=float) @ root).T
     explained = link_weight * (weights * known).sum(axis=0)
-    precision = np.einsum("ij,ij->i", root, root)[:, None]
     fitted = np.empty(links.shape)
-    fitted[~reference] = (kernel[~reference] @ weights - links[~reference] * explained) / (1 - explained)
-    fitted[reference] = known - weights / (precision * (1 - explained) + link_weight * weights**2)
+    fitted[~reference] = (outside - links[~reference] * explained) / (1 - explained)
+    fitted[reference] = known - weights / (precision[:, None] * (1 - explained) + link_weight * weights**2)
     return fitted

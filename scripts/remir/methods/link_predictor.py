@@ -75,7 +75,7 @@ def forecast(network: Network, *, reference: np.ndarray | None = None, seed: int
     prior = np.array([FORECAST_PRIOR.get(name, 0.0) for name in features])
     if not any(part.labels.any() for part in examples):
         return _apply(_Model(prior, BASE_LOG_ODDS, 0), features)
-    pooled = _Examples(*map(np.concatenate, zip(*examples, strict=True)))
+    pooled = _Examples(*map(np.hstack, zip(*examples, strict=True)))
     of_disease = np.isin(list(features), DISEASE_FEATURES)
     penalties = np.where(of_disease, LOOSE_PENALTY, FIRM_PENALTY if dated else UNDATED_PENALTY)
     null, held = _logistic(pooled, prior * of_disease, penalties), _logistic(pooled, prior, penalties)
@@ -156,14 +156,14 @@ class _Chosen(NamedTuple):
 
 
 class _Examples(NamedTuple):
-    x: np.ndarray
+    x: np.ndarray  # features x examples
     labels: np.ndarray
     weights: np.ndarray
 
     @classmethod
     def at(cls, chosen: _Chosen, features: Iterable[tuple[str, np.ndarray]]) -> "_Examples":
         x = [values[chosen.rows, chosen.columns if values.shape[1] > 1 else 0] for _, values in features]
-        return cls(np.column_stack(x), chosen.labels, chosen.weights)
+        return cls(np.array(x), chosen.labels, chosen.weights)
 
 
 class _Model(NamedTuple):
@@ -186,20 +186,23 @@ def _apply(model: _Model, features: dict[str, np.ndarray]) -> Fit:
 def _logistic(examples: _Examples, prior: np.ndarray, penalty: float | np.ndarray) -> _Model:
     """Newton's method with a ridge toward `prior`; scikit-learn can shrink only toward zero."""
     x, labels, weights = examples
-    centre = np.average(x, axis=0, weights=weights)
-    design = np.column_stack([x - centre, np.ones(len(x))])
+    centre = x @ weights / weights.sum()
+    design = np.vstack([x - centre[:, None], np.ones(len(labels))])
     # The floor holds a feature that barely varies at its prior. The intercept's ridge matters only with one class.
-    ridge = np.append(penalty * np.maximum(x.var(axis=0), 0.01), 0.01)
+    ridge = np.append(penalty * np.maximum(design[:-1].var(axis=1), 0.01), 0.01)
     start = np.append(prior, BASE_LOG_ODDS)
     beta = start.copy()
+    # The curvature only steers the steps, so its precision does not limit that of the answer.
+    single = design.astype(np.float32)
     for _ in range(100):
-        fitted = expit(design @ beta)
-        gradient = design.T @ (weights * (labels - fitted)) - ridge * (beta - start)
-        step = np.linalg.solve((design.T * (weights * fitted * (1 - fitted))) @ design + np.diag(ridge), gradient)
+        fitted = expit(beta @ design)
+        gradient = design @ (weights * (labels - fitted)) - ridge * (beta - start)
+        scaled = single * np.sqrt(weights * fitted * (1 - fitted)).astype(np.float32)
+        step = np.linalg.solve(scaled @ scaled.T + np.diag(ridge), gradient)
         # Short steps keep the first iterations from overshooting.
         beta += step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-5:
             break
-    log_odds = design @ beta
+    log_odds = beta @ design
     log_likelihood = weights @ (labels * log_odds - np.logaddexp(0, log_odds))
     return _Model(beta[:-1], float(beta[-1] - centre @ beta[:-1]), float(log_likelihood))

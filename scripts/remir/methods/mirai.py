@@ -5,11 +5,11 @@ the first right singular vectors V, and the disease's row of V. X has few rows a
 computed from products of rows: the eigenvectors of X X' stand in for the SVD, and only the disease rows of V exist.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 from scipy.special import expit
 
 from remir.methods.network import Network, incidence, reciprocal
@@ -45,12 +45,12 @@ def target_weights(matrix: np.ndarray) -> np.ndarray:
 
 def projection(matrix: sparse.csr_array | np.ndarray, share: float = 1) -> np.ndarray:
     """P (rows x rows) such that P M = share M W + (1 - share) M: the network projection of Zhou et al. (2007)."""
-    return _blend(_Split(matrix).flow(), matrix.sum(axis=1), share)
+    return _Split(matrix).projection(share)
 
 
 def matrices(network: Network, settings: Settings, rows: np.ndarray) -> dict[str, np.ndarray]:
     """The five matrices of some miRNAs, in full. Side by side they are X."""
-    diseases = _disease_block(network.links[rows], network.similarity, settings)
+    diseases = _disease_block(network.links[rows], network.nearest_linked[0, rows], settings)
     targets = network.targets[rows]
     return {
         "diseases": projection(diseases, settings.disease_projection) @ diseases,
@@ -78,32 +78,62 @@ def score_held_out(
     """
     space = _Space(network, settings, ~test, max(ranks))
     vectors = space.disease_vectors
-    side = space.side_products(test) @ space.basis
+    side = space.side_coordinates(test)
     within = (np.arange(vectors.shape[1])[:, None] < np.array([space.dimensions(rank) for rank in ranks])).astype(float)
 
-    block = _disease_block(network.links[test], network.similarity, settings)
-    projected, sums = block @ vectors, block.sum(axis=1)
-    flow = _flow(block) if settings.disease_projection else None
-    scores = np.empty((len(ranks), test.sum(), len(diseases)))
-    for position, (rows, columns, after) in enumerate(_hidden(network, settings, test, diseases)):
-        change = after - block[np.ix_(rows, columns)]
-        touched = change.any(axis=0)
-        columns, change = columns[touched], change[:, touched]
-        queries = projected.copy()
-        queries[rows] += change @ vectors[columns]
-        if flow is not None:
-            old = block[:, columns]
-            new, new_sums = old.copy(), sums.copy()
-            new[rows] += change
-            new_sums[rows] += change.sum(axis=1)
-            both = np.hstack([new, old])
-            shares = reciprocal(both.sum(axis=0)) * np.repeat([1, -1], len(columns))
-            queries = _blend(flow + both * shares @ both.T, new_sums, settings.disease_projection) @ queries
-        queries += side
-        vector = vectors[diseases[position]]
-        scales = _inverse_length(queries**2 @ within) * _inverse_length(vector**2 @ within)
-        scores[:, :, position] = (queries @ (vector[:, None] * within) * scales).T
+    links, (nearest, second) = network.links[test], network.nearest_linked[:, test]
+    held_out = _HeldOut(_disease_block(links, nearest, settings), vectors, settings.disease_projection, side)
+    scores = np.empty((len(ranks), len(links), len(diseases)))
+    for position, disease in enumerate(diseases):
+        rows = np.flatnonzero(links[:, disease])
+        left = np.where(nearest[rows] == network.similarity[disease], second[rows], nearest[rows])
+        left[:, disease] = nearest[rows, disease]
+        after = _disease_block(links[rows] & (np.arange(links.shape[1]) != disease), left, settings)
+        queries, vector = held_out.coordinates(rows, after), vectors[disease]
+        products = queries @ (vector[:, None] * within)
+        queries *= queries
+        scores[:, :, position] = (products * _inverse_length(queries @ within) * _inverse_length(vector**2 @ within)).T
     return scores.round(DECIMALS)
+
+
+class _HeldOut:
+    """The coordinates P B V + `side` of the test miRNAs, for any change to a few rows of their disease block B.
+
+    P is built from B as well. Such a change reaches it through few rows and columns, so P is never built again.
+    """
+
+    def __init__(self, block: np.ndarray, vectors: np.ndarray, share: float, side: np.ndarray) -> None:
+        self._block, self._vectors, self._share = block, vectors, share
+        self._plain = block @ vectors
+        self._column_sums = block.sum(axis=0)
+        self._coordinates = (1 - share) * self._plain + side
+        if share:
+            self._flow = _flow(block)
+            self._given = self._plain * (share * reciprocal(block.sum(axis=1)))[:, None]
+            self._gathered = block.T @ self._given
+            self._coordinates += self._flow @ self._given
+
+    def coordinates(self, rows: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """With `after` in place of those rows of B."""
+        change = after - self._block[rows]
+        columns = np.flatnonzero(change.any(axis=0))
+        change = change[:, columns]
+        moved = change @ self._vectors[columns]
+        own = (1 - self._share) * moved
+        if self._share:
+            # Each row gives its vector to its columns in equal parts, and each column hands on what it gathers.
+            given = (self._plain[rows] + moved) * (self._share * reciprocal(after.sum(axis=1)))[:, None]
+            more_given, old, sums = given - self._given[rows], self._block[:, columns], self._column_sums[columns]
+            gathered = self._gathered[columns] + old[rows].T @ more_given
+            handed = (gathered + change.T @ given) * reciprocal(sums + change.sum(axis=0))[:, None]
+            more_handed = handed - gathered * reciprocal(sums)[:, None]
+            own += change @ handed
+            result = np.hstack([self._flow[:, rows], old]) @ np.vstack([more_given, more_handed])
+            result += self._coordinates
+        else:
+            result = self._coordinates.copy()
+        result[rows] += own
+        return result
 
 
 class _Space:
@@ -112,17 +142,17 @@ class _Space:
     def __init__(self, network: Network, settings: Settings, train: np.ndarray, rank: int) -> None:
         self._network, self._settings, self._train = network, settings, train
         self._plain = sparse.hstack([_neighbours(network, settings), _families(network, settings)], format="csr")
-        self._target_projection = self._project_targets(train)
-        diseases = _disease_block(network.links[train], network.similarity, settings)
-        block = _Split(diseases)
-        spread = _blend(block.flow(), diseases.sum(axis=1), settings.disease_projection)
-        gram = spread @ block.gram() @ spread.T + self.side_products(train)
-        gram += _Split(_tf_idf(network.words[train])).gram()
-        values, vectors = np.linalg.eigh(gram)
-        self._values = values[::-1]
-        kept = np.arange(len(values))[::-1][: self.dimensions(rank)]
-        self.basis = vectors[:, kept] / np.sqrt(values[kept])
-        self.coordinates = vectors[:, kept] * np.sqrt(values[kept])
+        diseases = _disease_block(network.links[train], network.nearest_linked[0, train], settings)
+        block, targets = _Split(diseases), _Split(network.targets[train])
+        spread = block.projection(settings.disease_projection)
+        self._target_spread = settings.side_weight * targets.projection(settings.target_projection)
+        gram = block.gram(spread)
+        gram += targets.gram(self._target_spread)
+        gram += _Split(sparse.hstack([self._plain[train], _tf_idf(network.words[train])], format="csr")).gram()
+        self._values, vectors = _leading_eigenpairs(gram, rank + 1)
+        kept = self.dimensions(rank)
+        self.basis = vectors[:, :kept] / np.sqrt(self._values[:kept])
+        self.coordinates = vectors[:, :kept] * np.sqrt(self._values[:kept])
         self.disease_vectors = block.transpose_times(spread.T @ self.basis)
 
     def dimensions(self, rank: int) -> int:
@@ -130,14 +160,12 @@ class _Space:
         first_dropped = self._values[rank] if rank < len(self._values) else 0
         return int((self._values > first_dropped + 1e-11 * self._values[0]).sum())
 
-    def side_products(self, rows: np.ndarray) -> np.ndarray:
-        """Products of these rows with the training rows, over targets, neighbours and families."""
-        own = self._target_projection if rows is self._train else self._project_targets(rows)
-        shared = self._network.shared_targets[rows][:, self._train].toarray()
-        return own @ shared @ self._target_projection.T + (self._plain[rows] @ self._plain[self._train].T).toarray()
-
-    def _project_targets(self, rows: np.ndarray) -> np.ndarray:
-        return self._settings.side_weight * projection(self._network.targets[rows], self._settings.target_projection)
+    def side_coordinates(self, rows: np.ndarray) -> np.ndarray:
+        """The part of these rows' coordinates that comes from targets, neighbours and families."""
+        settings, train = self._settings, self._train
+        spread = settings.side_weight * projection(self._network.targets[rows], settings.target_projection)
+        products = spread @ self._network.shared_targets[rows][:, train].toarray() @ self._target_spread.T
+        return (products + self._plain[rows] @ self._plain[train].T) @ self.basis
 
 
 class _Split:
@@ -149,13 +177,24 @@ class _Split:
         self._dense = crowded if isinstance(crowded, np.ndarray) else crowded.toarray()
         self._rest = sparse.csr_array(matrix[:, ~self._crowded])
 
-    def gram(self) -> np.ndarray:
-        """M M'."""
-        return self._dense @ self._dense.T + (self._rest @ self._rest.T).toarray()
+    def projection(self, share: float) -> np.ndarray:
+        """P = share M Dt^-1 M' Dm^-1 + (1 - share) I."""
+        dense, rest = self._dense, self._rest
+        if not share:
+            return np.eye(len(dense))
+        spread = _flow(dense) + (rest * reciprocal(rest.sum(axis=0)) @ rest.T).toarray()
+        spread *= share * reciprocal(dense.sum(axis=1) + rest.sum(axis=1))
+        spread.flat[:: len(spread) + 1] += 1 - share
+        return spread
 
-    def flow(self) -> np.ndarray:
-        """M Dt^-1 M'."""
-        return _flow(self._dense) + (self._rest * reciprocal(self._rest.sum(axis=0)) @ self._rest.T).toarray()
+    def gram(self, spread: np.ndarray | None = None) -> np.ndarray:
+        """M M', or with `spread` as P, P M (P M)' in the cheaper order."""
+        if spread is None:
+            return self._dense @ self._dense.T + (self._rest @ self._rest.T).toarray()
+        if len(self._crowded) > len(spread):
+            return spread @ self.gram() @ spread.T
+        columns = self.transpose_times(np.ascontiguousarray(spread.T))
+        return columns.T @ columns
 
     def transpose_times(self, other: np.ndarray) -> np.ndarray:
         product = np.empty((len(self._crowded), other.shape[1]))
@@ -163,7 +202,19 @@ class _Split:
         return product
 
 
+def _leading_eigenpairs(gram: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """At least `count` of them, if there are so many, the largest first. LAPACK finds all faster than a large share."""
+    size = len(gram)
+    values, vectors = (
+        linalg.eigh(gram.T, subset_by_index=(size - count, size - 1), overwrite_a=True)
+        if size > 4 * count
+        else np.linalg.eigh(gram)
+    )
+    return values[::-1], vectors[:, ::-1]
+
+
 def _flow(matrix: np.ndarray) -> np.ndarray:
+    """M Dt^-1 M'."""
     scaled = matrix * np.sqrt(reciprocal(matrix.sum(axis=0)))
     return scaled @ scaled.T
 
@@ -173,39 +224,10 @@ def _inverse_length(squared: np.ndarray) -> np.ndarray:
     return reciprocal(np.sqrt(squared) * (squared > 1e-16))
 
 
-def _blend(flow: np.ndarray, row_sums: np.ndarray, share: float) -> np.ndarray:
-    blended = flow * (share * reciprocal(row_sums))
-    blended.flat[:: len(blended) + 1] += 1 - share
-    return blended
-
-
-def _related(similarity: np.ndarray, cutoff: float) -> np.ndarray:
-    return (similarity > cutoff) & ~np.eye(len(similarity), dtype=bool)
-
-
-def _disease_block(links: np.ndarray, similarity: np.ndarray, settings: Settings) -> np.ndarray:
+def _disease_block(links: np.ndarray, nearest: np.ndarray, settings: Settings) -> np.ndarray:
     if settings.cutoffs is None:
-        return np.array([similarity[own].max(axis=0, initial=0) for own in links])
-    related = np.hstack([_related(similarity, cutoff) for cutoff in settings.cutoffs])
-    return np.hstack([links, CUTOFF_WEIGHT * (sparse.csr_array(links) @ related)])
-
-
-def _hidden(
-    network: Network, settings: Settings, test: np.ndarray, diseases: np.ndarray
-) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """For each disease: the rows and columns of the disease block that hiding it can change, and their new values."""
-    links, similarity = network.links[test], network.similarity
-    if settings.cutoffs is None:
-        for disease in diseases:
-            rows, columns = np.flatnonzero(links[:, disease]), np.flatnonzero(similarity[disease])
-            rest = links[rows] & (np.arange(len(similarity)) != disease)
-            yield rows, columns, _disease_block(rest, similarity, settings).reshape(-1, len(similarity))[:, columns]
-        return
-    feeds = np.hstack([np.eye(len(similarity), dtype=bool), *(_related(similarity, c) for c in settings.cutoffs)])
-    counts = sparse.csr_array(links, dtype="f4") @ feeds
-    for disease in diseases:
-        rows, columns = np.flatnonzero(links[:, disease]), np.flatnonzero(feeds[disease])
-        yield rows, columns, CUTOFF_WEIGHT * (counts[np.ix_(rows, columns)] > 1)
+        return np.maximum(nearest, links)
+    return np.hstack([links, *(CUTOFF_WEIGHT * (nearest > cutoff) for cutoff in settings.cutoffs)])
 
 
 def _neighbours(network: Network, settings: Settings) -> sparse.csr_array:

@@ -52,6 +52,20 @@ class Network:
         return links
 
     @cached_property
+    def nearest_linked(self) -> np.ndarray:
+        """2 x miRNAs x diseases: a disease's two highest similarities to the miRNA's other diseases, or 0."""
+        nearest = np.zeros((2, *self.shape))
+        columns = np.arange(self.shape[1])
+        for mirna in np.flatnonzero(self.links.any(axis=1)):
+            linked = np.flatnonzero(self.links[mirna])
+            values = self.similarity[linked]
+            values[np.arange(len(linked)), linked] = 0
+            highest = values.max(axis=0)
+            values[(values == highest).argmax(axis=0), columns] = 0
+            nearest[:, mirna] = highest, values.max(axis=0)
+        return nearest
+
+    @cached_property
     def same_product(self) -> sparse.csr_array:
         return _sharing(self.twins)
 

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
+from tqdm import tqdm
 
 from remir.errors import InputError
 from remir.formats.tables import read_result, write_not_run, write_table
@@ -76,7 +78,11 @@ def reproduce(
         write_table(results[path.stem], path)
     save(figures.auc_distribution(aucs), figure1, simulated=simulated)
     save(figures.rank_sweep(results["rank_sweep"], rank), sweep_figure, simulated=simulated)
-    _draw_roc(study, case, rank, seed, figure2, simulated)
+    if case in tested:
+        at_rank = {model: by_rank[rank] for model, by_rank in scores.items()}
+        save(_roc_figure(study, case, trials, at_rank), figure2, simulated=simulated)
+    else:
+        save(_refit_roc(study, case, rank, seed), figure2, simulated=simulated)
     write_measurements([*measure_claims(study, results, rank, seed), *measure_example()], measurements)
 
 
@@ -86,23 +92,31 @@ def draw_roc(*, dataset: Path, disease: str, rank: int, seed: int, simulated: bo
     column = study.find_disease(disease)
     if not study.network.links[:, column].any():
         raise InputError(f"{study.diseases[column]!r} has no known miRNA, so it has no ROC curve.")
-    _draw_roc(study, column, rank, seed, figure, simulated)
+    save(_refit_roc(study, column, rank, seed), figure, simulated=simulated)
 
 
-def _draw_roc(study: Dataset, disease: int, rank: int, seed: int, paths: list[Path], simulated: bool) -> None:
+def _refit_roc(study: Dataset, disease: int, rank: int, seed: int) -> Figure:
     trials = protocols.cross_validation(study.network, np.array([disease]), seed)
+    scores = {model: _scores_by_rank(trials, model, [rank])[rank] for model in models.MIRAI}
+    return _roc_figure(study, disease, trials, scores)
+
+
+def _roc_figure(study: Dataset, disease: int, trials: list[Trial], scores: dict[str, list[np.ndarray]]) -> Figure:
     folds = {
-        model: [(trial.truth[:, 0], models.mirai_scores(trial, model, rank)[:, 0]) for trial in trials]
-        for model in models.MIRAI
+        model: [
+            (trial.truth[:, trial.diseases == disease].ravel(), fold[:, trial.diseases == disease].ravel())
+            for trial, fold in zip(trials, by_fold, strict=True)
+        ]
+        for model, by_fold in scores.items()
     }
-    save(figures.roc_curves(study.diseases[disease], folds), paths, simulated=simulated)
+    return figures.roc_curves(study.diseases[disease], folds)
 
 
 def _scores_by_rank(trials: list[Trial], model: str, ranks: list[int]) -> dict[int, list[np.ndarray]]:
     """One decomposition for each fold serves all ranks."""
     folds = [
         mirai.score_held_out(trial.network, models.MIRAI[model], trial.held_out, trial.diseases, ranks)
-        for trial in trials
+        for trial in tqdm(trials, model, delay=5)
         if trial.held_out is not None
     ]
     return {rank: [scores[place] for scores in folds] for place, rank in enumerate(ranks)}
