@@ -49,7 +49,7 @@ def small_report(tmp_path_factory):
         {"gene": [HOSTILE, *(f"g{n}" for n in range(11))], "sample": "001", "p": [10.0**-n for n in range(12)]}
     )
     write_table(table, folder / "findings.tsv")
-    exhibit = Exhibit(HOSTILE, HOSTILE, table=folder / "findings.tsv")
+    exhibit = Exhibit(HOSTILE, HOSTILE, table="findings")
     evidence = [MirnaEvidence(name, "finding", HOSTILE) for name in ("hsa-miR-21-5p", "miR-21", HOSTILE)]
     Summary(HOSTILE, HOSTILE, HOSTILE, [exhibit], [], HOSTILE, evidence, [HOSTILE]).write(folder / "summary.json")
     analyses = [{"study": "cerna", "name": "mine", "data": "own", "skipped": []}]

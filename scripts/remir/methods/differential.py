@@ -15,7 +15,8 @@ from pydeseq2.default_inference import DefaultInference
 from pydeseq2.ds import DeseqStats
 from scipy.optimize.elementwise import bracket_root, find_root
 from scipy.special import digamma, ndtr
-from tqdm import tqdm
+
+from remir.methods.progress import shown
 
 CELLS_PER_BLOCK = 200_000
 RIDGE = 1e-6
@@ -25,7 +26,7 @@ FLAT_DISPERSION = 1e-6
 
 def _blocks(counts: np.ndarray, step: str) -> Iterator[np.ndarray]:
     blocks = np.array_split(np.arange(counts.shape[1]), 1 + counts.size // CELLS_PER_BLOCK)
-    yield from tqdm(blocks, desc=step, unit="block", delay=3, disable=None)
+    return shown(blocks, step)
 
 
 def _information(design: np.ndarray, weights: np.ndarray) -> np.ndarray:

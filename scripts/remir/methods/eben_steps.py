@@ -1,16 +1,15 @@
 """EBEN's cross-validation, and the four steps in which Wen et al. (2017) use it to find epistasis."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from remir.methods.eben import Fit, Problem
 from remir.methods.eben_kernel import quirks
+from remir.methods.progress import in_threads
 from remir.methods.terms import normal_scores, term_columns
 
 ALPHAS = 1 - 0.05 * np.arange(20)
@@ -103,17 +102,7 @@ def cross_validate(
         return visits
 
     label = f"Cross-validating {'pairs of ' * whole.pairs}{whole.x.shape[1]} columns"
-    with ThreadPoolExecutor(threads) as pool:
-        paths = tqdm(
-            pool.map(descend, alphas),
-            desc=label,
-            total=len(alphas),
-            unit="alpha",
-            delay=2,
-            leave=False,
-            disable=not progress,
-        )
-        return [visit for path in paths for visit in path]
+    return [visit for path in in_threads(descend, alphas, label if progress else "", threads) for visit in path]
 
 
 def best_visit(visits: Sequence[Visit]) -> Visit:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from tqdm import tqdm
+
+from remir.methods.progress import shown
 
 MAX_ITERATIONS = 200
 TOLERANCE = 1e-4
@@ -96,8 +97,7 @@ def repeated_ica(signals: np.ndarray, *, runs: int, seed: int) -> Rotations:
     components, observations = signals.shape
     blocks = np.array_split(np.ascontiguousarray(signals.T, dtype=np.float32), -(-observations // BLOCK))
     starts = np.random.default_rng(seed).standard_normal((runs, components, components))
-    progress = tqdm(starts, desc="ICA", unit="run", delay=3, disable=None)
-    fits = [_fixed_point(blocks, _orthogonalise(start)) for start in progress]
+    fits = [_fixed_point(blocks, _orthogonalise(start)) for start in shown(starts, "ICA runs")]
     return Rotations(*(np.array(part) for part in zip(*fits, strict=True)))
 
 

@@ -4,15 +4,14 @@ Pairs are scanned one feature at a time, so memory grows with the features and n
 """
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from itertools import chain
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from remir.methods.null_models import Null, outside, unit_columns
+from remir.methods.progress import in_threads
 
 Term = tuple[int, int]
 """Two features i < j for their product, or one feature twice for its main effect."""
@@ -87,10 +86,7 @@ class PairScan:
         return weighted, along[:, 0] - correlation * second, second, scale
 
     def _each_feature(self, work: Callable[[int], Any], label: str) -> Iterator[Any]:
-        rows = range(len(self._features) - 1)
-        with ThreadPoolExecutor(self._threads) as pool:
-            results = pool.map(work, rows) if self._threads > 1 else map(work, rows)
-            yield from tqdm(results, desc=label, total=len(rows), unit="feature", delay=3, leave=False)
+        return in_threads(work, range(len(self._features) - 1), label, self._threads)
 
 
 def _largest(scores: np.ndarray, count: int) -> list[int]:

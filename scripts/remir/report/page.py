@@ -4,7 +4,7 @@ import base64
 import json
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -53,11 +53,11 @@ def write_page(
     environment.filters |= {
         "embedded": lambda figure: f"data:image/png;base64,{base64.b64encode(figure.read_bytes()).decode()}",
         "link": lambda file: quote(Path(os.path.relpath(file, page.parent)).as_posix()),
-        "table": lambda path: view(read_result(path, text=_name_columns(path))),
+        "table": _view_of_file,
     }
     judged = read_result(claims, text=["published", "reproduced", "reason", "analysis"])
     ran = [
-        analysis | {"summary": Summary.read(path), "claims": _claims_of(judged, analysis)}
+        analysis | {"folder": path.parent, "summary": Summary.read(path), "claims": _claims_of(judged, analysis)}
         for analysis, path in zip(analyses, summaries or [], strict=True)
     ]
     studies = [
@@ -98,10 +98,16 @@ def view(table: pd.DataFrame, rows: int | None = ROWS_SHOWN) -> TableView:
     )
 
 
-def _name_columns(path: Path) -> list[str]:
-    """The columns that only look like numbers: ours are never written with a leading zero, but sample 001 is."""
-    head = read_result(path, text=list(read_result(path, rows=0).columns), rows=ROWS_SHOWN)
-    return [name for name, cells in head.items() if cells.str.match(r"0\d").any()]
+def _view_of_file(path: Path) -> TableView:
+    """Only the rows that are shown are kept in memory, since a table may have millions."""
+    as_text = read_result(path, text=list(read_result(path, rows=0).columns), rows=ROWS_SHOWN)
+    # Our numbers are never written with a leading zero, but sample 001 is.
+    names = [name for name, cells in as_text.items() if cells.str.match(r"0\d").any()]
+    head = view(read_result(path, text=names, rows=ROWS_SHOWN))
+    if head.total < ROWS_SHOWN:
+        return head
+    with pd.read_csv(path, sep="\t", usecols=[0], dtype=object, skip_blank_lines=False, chunksize=10**6) as chunks:
+        return replace(head, total=sum(map(len, chunks)))
 
 
 def _claims_of(claims: pd.DataFrame, analysis: dict[str, Any]) -> TableView:

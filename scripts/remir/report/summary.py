@@ -12,11 +12,16 @@ class Exhibit:
 
     title: str
     caption: str
-    figure: Path | None = None
-    """The PNG; its PDF lies beside it."""
-    table: Path | None = None
+    figure: str = ""
+    """Like `table`, a path within the analysis's folder, without its suffix."""
+    table: str = ""
     controls: list["Exhibit"] = field(default_factory=list)
     """For a published result, the controls to read it with. Give each control once."""
+
+    @classmethod
+    def of_both(cls, title: str, caption: str, stem: str, *controls: "Exhibit") -> "Exhibit":
+        """A figure and the table of the same name."""
+        return cls(title, caption, stem, stem, list(controls))
 
 
 @dataclass(frozen=True)
@@ -48,15 +53,12 @@ class Summary:
     """What was not run and why, substitutes, and shapes that differ from the paper's."""
 
     def write(self, path: Path) -> None:
-        """Paths are stored relative to the file, so that a results folder can be moved."""
-        text = json.dumps(asdict(self), indent=1, default=lambda file: file.relative_to(path.parent).as_posix())
-        path.write_text(text, encoding="utf-8")
+        path.write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
 
     @classmethod
     def read(cls, path: Path) -> "Summary":
         def exhibit(fields: dict[str, Any]) -> Exhibit:
-            files = {key: path.parent / fields[key] for key in ("figure", "table") if fields[key]}
-            return Exhibit(fields["title"], fields["caption"], **files, controls=list(map(exhibit, fields["controls"])))
+            return Exhibit(**fields | {"controls": list(map(exhibit, fields["controls"]))})
 
         fields = json.loads(path.read_bytes())
         exhibits = {key: list(map(exhibit, fields[key])) for key in ("findings", "published")}

@@ -6,7 +6,9 @@ import importlib
 import inspect
 import logging
 import os
+import resource
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ BLAS_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", 
 
 
 def run(job: Any) -> None:
+    start = time.perf_counter()
     os.environ.update(dict.fromkeys(BLAS_VARIABLES, "1"), NUMBA_NUM_THREADS=str(job.threads), MPLBACKEND="agg")
     # Imports and table readers make millions of lasting objects, which the default threshold scans again and again.
     gc.set_threshold(200_000)
@@ -48,6 +51,9 @@ def run(job: Any) -> None:
             _fail("The disk is full. Free some space and run the same command again.")
         log.exception("%s failed", job.rule)
         raise
+    # Linux counts this in kilobytes and macOS in bytes.
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+    log.info("%s took %.1f s, %.1f CPU s and %.0f MB", job.rule, time.perf_counter() - start, time.process_time(), peak)
 
 
 def _paths(files: Any) -> dict[str, Path | list[Path] | None]:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from remir.formats.tables import write_not_run, write_table
 from remir.formats.work import restore
 from remir.methods.link_predictor import forecast
 from remir.methods.network import SOURCES
+from remir.methods.progress import shown
 from remir.report.style import save, save_message
 from remir.stats.roc import auc, average_precision, bootstrap_interval
 from remir.studies.association import figures, models, protocols
@@ -45,7 +45,7 @@ def compare(
 
     measured = []
     for protocol, trials in _trials(data, min_mirnas, seed).items():
-        scores = [models.all_scores(trial, rank=rank, seed=seed) for trial in tqdm(trials, protocol, delay=5)]
+        scores = [models.all_scores(trial, rank=rank, seed=seed) for trial in shown(trials, f"Models under {protocol}")]
         for model in scores[0]:
             rows = by_disease(measure(trials, (one[model] for one in scores)))
             measured += [rows.reset_index().assign(protocol=protocol, model=model)] if len(rows) else []
@@ -84,7 +84,7 @@ def ablate(
     for protocol in (one for one in (protocols.TWIN_FOLDS, in_time) if one in available):
         for model, sources in SOURCES_OF.items():
             full = _measure_model(available[protocol], model, rank, seed)
-            for source in tqdm(sources if len(full) else (), f"ablation of {model}", delay=5):
+            for source in shown(sources if len(full) else (), f"Ablation of {model}"):
                 network = available[protocol][0].network.without(source)
                 trials = [replace(trial, network=network) for trial in available[protocol]]
                 summary = _summarise(_measure_model(trials, model, rank, seed), full, seed)

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from tqdm import tqdm
 
 from remir.errors import InputError
 from remir.formats.tables import read_result, write_not_run, write_table
 from remir.formats.work import restore
 from remir.methods import mirai
+from remir.methods.progress import shown
 from remir.report.claims import write_measurements
 from remir.report.style import save, save_message
 from remir.stats.roc import roc_curve
@@ -116,7 +116,7 @@ def _scores_by_rank(trials: list[Trial], model: str, ranks: list[int]) -> dict[i
     """One decomposition for each fold serves all ranks."""
     folds = [
         mirai.score_held_out(trial.network, models.MIRAI[model], trial.held_out, trial.diseases, ranks)
-        for trial in tqdm(trials, model, delay=5)
+        for trial in shown(trials, model)
         if trial.held_out is not None
     ]
     return {rank: [scores[place] for scores in folds] for place, rank in enumerate(ranks)}

@@ -22,7 +22,6 @@ def summarise(
 ) -> None:
     """`exhibits` are the other files that the report shows; they lie beside `summary`."""
     data: Dataset = restore(dataset)
-    folder = summary.parent
     top = read_result(findings, text=["mirna", "disease"], rows=REPORTED_PAIRS)
     compared = read_result(comparison)
     notes = data.notes + [f"Cross-validation was not run: {reason}." for reason in compared.get(NOT_RUN, [])]
@@ -31,8 +30,8 @@ def summarise(
         data=_describe_data(data, read_result(names, text=["given", "used"])),
         finding=_describe_finding(data, top, results),
         control=_describe_control(results),
-        findings=_findings(folder, has_benchmark=data.benchmark is not None),
-        published=_published(folder),
+        findings=_findings(has_benchmark=data.benchmark is not None),
+        published=_published(),
         methods=(
             "Disease names were mapped to MeSH headings and compared by Lin similarity; miRNA names were mapped to "
             f"miRBase precursors. MiRAI (Pasquier and Gardès 2016) was run at rank {rank}, both as printed and by the "
@@ -88,68 +87,58 @@ def _describe_control(results: dict[tuple[str, str], pd.Series]) -> str:
     return f"Mean AUC of MiRAI's recipe against a plain count of each miRNA's other diseases: {'; '.join(parts)}."
 
 
-def _findings(folder: Path, *, has_benchmark: bool) -> list[Exhibit]:
+def _findings(*, has_benchmark: bool) -> list[Exhibit]:
     exhibits = [
-        Exhibit(
+        Exhibit.of_both(
             "Unknown pairs",
             "All pairs that the table lacks, by how likely they are to be reported next. The score favours "
             "well-studied miRNAs and diseases, as the literature does; it is no evidence of a cause.",
-            folder / "findings.png",
-            folder / "findings.tsv",
+            "findings",
         ),
         Exhibit(
             "Evidence",
             "For the top pairs: the miRNA's diseases that are close in MeSH (with their similarity), and its twins, "
             "family, neighbours and sharers of targets that are already linked to the disease.",
-            table=folder / "evidence.tsv",
+            table="evidence",
         ),
-        Exhibit("Names", "Names that were changed, dropped or not found.", table=folder / "names.tsv"),
+        Exhibit("Names", "Names that were changed, dropped or not found.", table="names"),
     ]
     benchmark = Exhibit(
         "Benchmark of Huang et al. 2019",
         "Average precision over all unknown pairs at once. The published value may rest on other candidate pairs.",
-        table=folder / "controls/benchmark.tsv",
+        table="controls/benchmark",
     )
     return [*exhibits, benchmark] if has_benchmark else exhibits
 
 
-def _published(folder: Path) -> list[Exhibit]:
-    def exhibit(title: str, caption: str, figure: str = "", table: str = "", *controls: Exhibit) -> Exhibit:
-        files = (folder / f"{figure}.png" if figure else None, folder / f"{table}.tsv" if table else None)
-        return Exhibit(title, caption, *files, controls=list(controls))
-
-    comparison = exhibit(
+def _published() -> list[Exhibit]:
+    comparison = Exhibit.of_both(
         "Models beside the count baseline",
         "Twin loci make the same mature miRNA, so the paper's folds let one give away the other's links. Where pairs "
         "are hidden, the predictor adds a recovery model to the forecast; findings.tsv is the forecast alone.",
         "controls/protocols",
-        "controls/protocols",
     )
-    ablation = exhibit(
-        "Ablation", "Each model refitted without one source of data.", "controls/ablation", "controls/ablation"
-    )
+    ablation = Exhibit.of_both("Ablation", "Each model refitted without one source of data.", "controls/ablation")
     doubtful = "Known links that the recipe ranks past a false positive rate of 0.85."
     new = "Unknown pairs that the recipe ranks before a true positive rate of 0.15."
     return [
-        exhibit(
+        Exhibit(
             "Figure 1 and Table S1",
             "The AUC of each disease in five-fold cross-validation.",
             "published/figure1",
             "published/tableS1",
-            comparison,
-            ablation,
+            [comparison, ablation],
         ),
-        exhibit("Figure 2", "ROC curves of the case study, one for each fold.", "published/figure2"),
-        exhibit(
+        Exhibit("Figure 2", "ROC curves of the case study, one for each fold.", "published/figure2"),
+        Exhibit.of_both(
             "Figure 3",
             "The paper's worked example of the network projection.",
             "published/figure3",
-            "published/figure3",
         ),
-        exhibit("Table 1", "Well-known diseases. Published columns are quoted, not rerun.", table="published/table1"),
-        exhibit("Table 2", f"{doubtful} For the case study.", table="published/table2"),
-        exhibit("Table 3", f"{new} For the case study.", table="published/table3"),
-        exhibit("Table S2", doubtful, table="published/tableS2"),
-        exhibit("Table S3", new, table="published/tableS3"),
-        exhibit("Choice of rank", "Mean AUC at ranks from 50 to 500.", "published/rank_sweep", "published/rank_sweep"),
+        Exhibit("Table 1", "Well-known diseases. Published columns are quoted, not rerun.", table="published/table1"),
+        Exhibit("Table 2", f"{doubtful} For the case study.", table="published/table2"),
+        Exhibit("Table 3", f"{new} For the case study.", table="published/table3"),
+        Exhibit("Table S2", doubtful, table="published/tableS2"),
+        Exhibit("Table S3", new, table="published/tableS3"),
+        Exhibit.of_both("Choice of rank", "Mean AUC at ranks from 50 to 500.", "published/rank_sweep"),
     ]

@@ -43,8 +43,8 @@ def run(
         data=f"{tumours} and {normals}: {sizes}.",
         finding=" ".join(_finding(results, fdr)),
         control=" ".join(_control(results)),
-        findings=_finding_exhibits(results.folder, fdr),
-        published=_published_exhibits(results.folder),
+        findings=_finding_exhibits(fdr),
+        published=_published_exhibits(),
         methods=(
             f"Counts of each RNA type were normalised ({normalisation}) and reduced to {facts['components']} "
             f"principal components. FastICA ran {ica['runs']} times on {wavelet if facts['node'] else 'these'}, and "
@@ -135,102 +135,99 @@ def _mirnas(results: Results) -> Iterator[MirnaEvidence]:
             yield MirnaEvidence(mirna, "published", "node of the ceRNA network")
 
 
-def _exhibit(folder: Path, stem: str, title: str, caption: str, *controls: Exhibit, table: str = "") -> Exhibit:
-    return Exhibit(title, caption, folder / f"{stem}.png", folder / f"{table or stem}.tsv", list(controls))
-
-
-def _finding_exhibits(folder: Path, fdr: float) -> list[Exhibit]:
+def _finding_exhibits(fdr: float) -> list[Exhibit]:
     return [
-        _exhibit(
-            folder,
-            "findings",
+        Exhibit.of_both(
             "lncRNA-miRNA-mRNA triplets",
             f"Triplets at a false discovery rate of {fdr:g}. The effect is the drop in the correlation of lncRNA and "
             "mRNA when the miRNA is held fixed. Those that the modules do not explain (beyond_modules) come first.",
-            _exhibit(
-                folder,
-                "controls/triplet_nulls",
+            "findings",
+            Exhibit.of_both(
                 "Triplets under two nulls",
                 "Permuting the miRNAs' samples should leave none. Shuffling the target lists keeps all co-expression: "
                 "what it still finds does not depend on binding sites.",
+                "controls/triplet_nulls",
             ),
         ),
-        _exhibit(
-            folder,
-            "findings/modules",
+        Exhibit.of_both(
             "Stable modules",
             "Stability is a component's mean absolute correlation with its match in the other ICA runs. The members "
             "are listed in module_members.tsv.",
-            _exhibit(
-                folder,
-                "controls/planted_modules",
+            "findings/modules",
+            Exhibit.of_both(
                 "Planted modules (simulated data)",
                 "How well each method recovers the modules planted in simulated cohorts.",
+                "controls/planted_modules",
             ),
         ),
-        _exhibit(
-            folder,
-            "findings/survival",
+        Exhibit.of_both(
             "Survival",
             "Modules, the leading triplets and their RNAs, given age and stage where known. Each patient's risk group "
             "comes from a score chosen and fitted without that patient.",
+            "findings/survival",
         ),
     ]
 
 
-def _published_exhibits(folder: Path) -> list[Exhibit]:
-    def control(name: str, title: str, caption: str) -> Exhibit:
-        return _exhibit(folder, f"controls/{name}", title, caption)
-
-    def figure(number: int, table: str, title: str, caption: str, *controls: Exhibit) -> Exhibit:
-        return _exhibit(folder, f"published/figure{number}", title, caption, *controls, table=f"published/{table}")
-
+def _published_exhibits() -> list[Exhibit]:
     samples = "Samples with both assays. The paper prints its two columns under each other's headings."
     return [
-        Exhibit("Table 1: the samples", samples, table=folder / "published/table1.tsv"),
-        figure(
-            2,
-            "table2",
+        Exhibit("Table 1: the samples", samples, table="published/table1"),
+        Exhibit(
             "Figure 2 and Table 2: reconstruction",
             "A: each sample's correlation with its reconstruction, with mean and SD in red. B: random samples.",
-            control(
-                "reconstruction",
-                "Reconstruction without ICA",
-                "ICA only rotates the principal components, so plain PCA reconstructs exactly as well. "
-                "The mean profile uses nothing of the sample.",
-            ),
+            "published/figure2",
+            "published/table2",
+            [
+                Exhibit.of_both(
+                    "Reconstruction without ICA",
+                    "ICA only rotates the principal components, so plain PCA reconstructs exactly as well. "
+                    "The mean profile uses nothing of the sample.",
+                    "controls/reconstruction",
+                )
+            ],
         ),
         Exhibit(
             "The co-module",
             "The RNAs that are members of both of the two leading clusters.",
-            table=folder / "published/co_module.tsv",
+            table="published/co_module",
             controls=[
-                control("gene_order", "Gene order", "The order of genes is arbitrary, yet the wavelet runs along it."),
-                control("wavelet", "The wavelet step", "The step is meant to give coefficients sparser than the data."),
+                Exhibit.of_both(
+                    "Gene order",
+                    "The order of genes is arbitrary, yet the wavelet runs along it.",
+                    "controls/gene_order",
+                ),
+                Exhibit.of_both(
+                    "The wavelet step",
+                    "The step is meant to give coefficients sparser than the data.",
+                    "controls/wavelet",
+                ),
             ],
         ),
-        figure(
-            3,
-            "enrichment",
+        Exhibit(
             "Figure 3: enrichment",
             "Selected RNAs are the co-module's differentially expressed ones. P-values are unadjusted, "
             "as in the paper, and against all expressed mRNAs. Larger marks hold more genes.",
+            "published/figure3",
+            "published/enrichment",
         ),
-        figure(
-            4,
-            "network_edges",
+        Exhibit(
             "Figure 4: the ceRNA network",
             "The selected lncRNAs and mRNAs, and the miRNAs that link them. network.graphml opens in Cytoscape.",
+            "published/figure4",
+            "published/network_edges",
         ),
-        figure(
-            5,
-            "survival",
+        Exhibit(
             "Figure 5: survival",
             "Unadjusted Cox models, and patients split at the median of a score fitted to those same patients.",
-            control(
-                "survival_permutation",
-                "Survival under permutation",
-                "Random sets of RNAs, permuted against the patients. A valid test follows the dashed line.",
-            ),
+            "published/figure5",
+            "published/survival",
+            [
+                Exhibit.of_both(
+                    "Survival under permutation",
+                    "Random sets of RNAs, permuted against the patients. A valid test follows the dashed line.",
+                    "controls/survival_permutation",
+                )
+            ],
         ),
     ]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
+from remir.methods.progress import shown
 from remir.methods.stable_modules import Modules
 from remir.methods.triplets import Triplets, find_triplets, hold_fixed, normal_scores
 from remir.stats.overlap import log_upper_tail
@@ -101,7 +101,7 @@ def null_counts(search: Search, found: Triplets, *, fdr: float, permutations: in
     lncrnas, mirnas, mrnas = search.scores
     rows = [(OBSERVED, 1, found.tested, len(found.p))]
     runs = [(PERMUTED, run) for run in range(permutations)] + [(SHUFFLED, run) for run in range(TARGET_SHUFFLES)]
-    for null, run in tqdm(runs, desc="Triplet controls", unit="run", delay=3, disable=None):
+    for null, run in shown(runs, "Triplet controls"):
         targets = search.targets if null == PERMUTED else [rng.permuted(one, axis=1) for one in search.targets]
         again = find_triplets(
             lncrnas, rng.permutation(mirnas) if null == PERMUTED else mirnas, mrnas, *targets, fdr=fdr

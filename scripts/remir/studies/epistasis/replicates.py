@@ -3,13 +3,11 @@
 Each replicate draws from its own random stream, so the results do not depend on how they are shared among jobs.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from remir.formats.work import restore, store
 from remir.methods.eben_steps import (
@@ -22,6 +20,7 @@ from remir.methods.eben_steps import (
     four_steps_at,
     paper_scores,
 )
+from remir.methods.progress import in_threads
 from remir.methods.terms import normal_scores, term_columns
 from remir.studies.epistasis.records import FOLD_SEED, OUTER_FOLD, PERMUTATION, Cohort, Published
 
@@ -86,10 +85,8 @@ def run(
     counts = {FOLD_SEED: controls["fold_seeds"], OUTER_FOLD: FOLDS, PERMUTATION: controls["permutations"]}
     every_task = [(kind, number) for kind, total in counts.items() for number in range(1, total + 1)]
     tasks = every_task[int(chunk) - 1 :: int(chunks)]
-    with ThreadPoolExecutor(threads) as pool:
-        results = pool.map(lambda task: replicate(*task), tasks)
-        progress = tqdm(results, desc="Epistasis controls", total=len(tasks), unit="run", delay=2, leave=False)
-        store(dict(zip(tasks, progress, strict=True)), replicates)
+    results = in_threads(lambda task: replicate(*task), tasks, "Epistasis controls", threads)
+    store(dict(zip(tasks, results, strict=True)), replicates)
 
 
 def _scores_on_training_scale(training: np.ndarray, test: np.ndarray) -> np.ndarray:

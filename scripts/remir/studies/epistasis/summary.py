@@ -26,11 +26,10 @@ def run(
     known: Annotation = restore(annotation)
     checks: Controls = restore(controlled)
     findings: Findings = restore(found)
-    folder, name = summary.parent, data.phenotype
+    name = data.phenotype
     size = count(len(data.samples), "simulated sample" if simulated else "sample")
     levels = f" Levels of {name}, from the lowest: {', '.join(data.labels.values())}." if data.labels else ""
     adjusted = f", given {', '.join(findings.covariates)}" if findings.covariates else ""
-    control_exhibits = _controls(folder / "controls", data, checks, controls)
     Summary(
         data=" ".join(
             [
@@ -47,16 +46,15 @@ def run(
             "for the training mean."
         ),
         findings=[
-            Exhibit(
+            Exhibit.of_both(
                 "Main effects and interactions",
                 "One row for each independent signal; its alternatives fit nearly as well, and could be the true term. "
                 "A pair's panel shows the trend in its first feature where the "
                 "second is low, middling and high; an interaction makes the slopes differ. Points are unadjusted.",
-                folder / "findings.png",
-                folder / "findings.tsv",
+                "findings",
             )
         ],
-        published=_published(folder / "published", fitted, known, control_exhibits),
+        published=_published(fitted, known, _controls(data, checks, controls)),
         methods=_methods(data, fitted, findings),
         mirnas=_evidence(findings.table, "finding", name) + _evidence(fitted.effects, "published", name),
         notes=findings.notes + [f"Not run: {part}, because {reason}." for part, reason in known.not_run.items()],
@@ -68,37 +66,34 @@ def _terms(table: pd.DataFrame) -> str:
     return f"{count(len(table) - pairs, 'main effect')} and {count(pairs, 'pair')}"
 
 
-def _controls(folder: Path, data: Cohort, checks: Controls, settings: dict[str, int]) -> list[Exhibit]:
-    def exhibit(title: str, caption: str, stem: str) -> Exhibit:
-        return Exhibit(title, caption, folder / f"{stem}.png", folder / f"{stem}.tsv")
-
+def _controls(data: Cohort, checks: Controls, settings: dict[str, int]) -> list[Exhibit]:
     grid = f"cross-validating every step over {settings['alphas']} of the 20 mixing values"
     main_p, pair_p = checks.permutation_p.values()
     main, pair = ("undefined" if math.isnan(index) else f"{index:.2f}" for index in checks.agreement.values())
     return [
-        exhibit(
+        Exhibit.of_both(
             f"With {data.phenotype} permuted",
             f"Terms reported for {settings['permutations']} permutations, with each step's mixing value and place in "
             f"its grid of penalties held at the real run's. P for reporting as many as the real run: "
             f"{main_p:.2g} for main effects, {pair_p:.2g} for pairs.",
-            "permutations",
+            "controls/permutations",
         ),
-        exhibit(
+        Exhibit.of_both(
             "With other folds",
             f"The four steps for {settings['fold_seeds']} other draws of the folds, {grid}. The mean Jaccard index "
             f"between two draws is {main} for main effects and {pair} for pairs.",
-            "stability",
+            "controls/stability",
         ),
-        exhibit(
+        Exhibit.of_both(
             "Prediction of held-out patients",
             f"All four steps repeated inside each of five training sets, {grid}. Step 4's own error is optimistic, "
             "because its terms were chosen with the held-out samples in view.",
-            "prediction",
+            "controls/prediction",
         ),
     ]
 
 
-def _published(folder: Path, fitted: Published, known: Annotation, controls: list[Exhibit]) -> list[Exhibit]:
+def _published(fitted: Published, known: Annotation, controls: list[Exhibit]) -> list[Exhibit]:
     reported = sharing = ""
     if known.reported is not None:
         reported = f" There are {len(known.reported)}; of all features, {known.reported_by_chance:.0%} are so reported."
@@ -112,31 +107,31 @@ def _published(folder: Path, fitted: Published, known: Annotation, controls: lis
             "Table 1: main and epistatic effects",
             f"Terms with P ≤ 0.05 in step 4, as effects on {fitted.response.name}. These P-values ignore the selection "
             "before them.",
-            table=folder / "table1.tsv",
+            table="published/table1",
             controls=controls,
         ),
         Exhibit(
             "Table 2: earlier reports",
             f"Main-effect miRNAs already reported for the disease.{reported}",
-            table=folder / "table2.tsv",
+            table="published/table2",
         ),
         Exhibit(
             "Table 3: disease genes",
             "Disease genes among the targets of the miRNAs of Table 1.",
-            table=folder / "table3.tsv",
+            table="published/table3",
         ),
         Exhibit(
             "Figure 3: pairs and shared targets",
             f"The table lists every pair's targets.{sharing}",
-            folder / "figure3.png",
-            folder / "shared_targets.tsv",
+            "published/figure3",
+            "published/shared_targets",
         ),
         Exhibit(
             "Figure 4: enrichment",
             "Gene sets among the validated targets of the miRNAs of Table 1, against 20,000 genes. Validated targets "
             "are mostly well-studied genes, which this background does not allow for.",
-            folder / "figure4.png",
-            folder / "enrichment.tsv",
+            "published/figure4",
+            "published/enrichment",
         ),
     ]
 

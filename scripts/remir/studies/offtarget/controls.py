@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from remir.formats.tables import write_table
 from remir.formats.work import restore
+from remir.methods.progress import shown
 from remir.studies.offtarget.comparison import GeneList, compare, gene_catalogue
 from remir.studies.offtarget.control_figures import draw_overlap_controls, draw_selection_controls
 from remir.studies.offtarget.experiment import Experiment, Layout
@@ -48,7 +48,7 @@ def run_controls(
     catalogue = gene_catalogue(experiment.features["human"] for experiment in experiments)
     lists: dict[tuple[str, int], dict[str, pd.DataFrame]] = defaultdict(dict)
     rows = []
-    for experiment in tqdm(experiments, "Controls", delay=5, leave=False):
+    for experiment in shown(experiments, "Controls"):
         name, layout, selection = experiment.name, experiment.layout, select(experiment)
         genes = GeneList(profile(experiment, selection), catalogue)
         true = genes.marked(selection.selected)

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from remir.errors import InputError
 from remir.formats.tables import write_not_run, write_table
 from remir.formats.work import restore
 from remir.identifiers.genes import GeneSymbols
 from remir.identifiers.mirna import MirnaNames
+from remir.methods.progress import shown
 from remir.stats.multiple import benjamini_hochberg
 from remir.studies.offtarget.comparison import GeneList, compare, gene_catalogue
 from remir.studies.offtarget.design import build_model
@@ -75,9 +75,7 @@ def run(
         names = MirnaNames.load(mirbase or [])
         pairs = read_targets(targets, GeneSymbols.load(symbols), names)
         sites = transfected_targets((mirna for one in experiments for mirna in one.samples["mirna"]), pairs, names)
-    responses = {
-        one.name: measure_response(one, sites, fdr) for one in tqdm(experiments, "Tests", delay=5, leave=False)
-    }
+    responses = {one.name: measure_response(one, sites, fdr) for one in shown(experiments, "Tests")}
     genes = combine(responses, fdr)
     found = genes[genes["response"] != ""]
     # Rounded, so that genes with equal values keep their order on any machine.

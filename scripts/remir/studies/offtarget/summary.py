@@ -27,8 +27,8 @@ def run(*, tables: list[Path], fdr: float, scrambles: int, summary: Path, measur
         data=_data(read["inputs"]),
         finding=_finding(read, fdr),
         control=_control(read),
-        findings=finding_exhibits(summary.parent, not_run),
-        published=published_exhibits(summary.parent, list(read["table1"]["experiment"]), not_run),
+        findings=finding_exhibits(not_run),
+        published=published_exhibits(list(read["table1"]["experiment"]), not_run),
         methods=(
             "Counts were scaled by median ratios, and all values were taken to log2 and corrected for each sample's "
             "trend with expression. Each gene was fitted to a linear model with terms for pairs, batches and "
