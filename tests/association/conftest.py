@@ -1,19 +1,25 @@
 import pytest
 
 from remir.formats.work import restore
-from remir.studies.association.prepare import prepare
+from remir.studies.association.prepare import check_table, prepare
 from remir.studies.association.simulate import write_study
 
 
 @pytest.fixture(scope="session")
 def prepared(tmp_path_factory):
-    """Runs the first rule. Gives the dataset, and the folder that holds dataset.pickle and names.tsv."""
+    """Runs the first two rules. Gives the dataset, and the folder that holds dataset.pickle and names.tsv."""
 
     def run(associations, **given):
         folder = tmp_path_factory.mktemp("prepared")
         defaults = dict.fromkeys(["later", "benchmark_train", "benchmark_test", "case_study"])
         options = defaults | {"exact_names": False, "new_diseases": []} | given
-        prepare(associations=associations, dataset=folder / "dataset.pickle", names=folder / "names.tsv", **options)
+        files = {
+            "checked": folder / "reports.pickle",
+            "dataset": folder / "dataset.pickle",
+            "names": folder / "names.tsv",
+        }
+        check_table(associations=associations, reports=files["checked"])
+        prepare(associations=associations, **files, **options)
         return restore(folder / "dataset.pickle"), folder
 
     return run

@@ -20,13 +20,12 @@ class Inputs:
         change(pd.read_csv(path, sep="\t", dtype=str, na_filter=False)).to_csv(path, sep="\t", index=False)
 
     def prepare(self, **changes):
-        arguments = {
-            name: self.folder / f"{name}.tsv" for name in ("genes", "mirnas", "samples", "annotation", "table1")
-        }
-        arguments |= {name: self.folder / f"{name}.npz" for name in ("cohort", "targets")}
-        arguments |= {"interactions": [self.folder / "interactions.tsv"], "mirbase": None, "hgnc": None}
-        prepare.run(**arguments | {"min_mean_count": 1, "min_databases": 1, "signatures": {}} | changes)
-        return Cohort.read(arguments["cohort"]), Targets.read(arguments["targets"])
+        tables = {name: self.folder / f"{name}.tsv" for name in ("genes", "mirnas", "samples", "annotation", "table1")}
+        files = {name: self.folder / f"{name}.npz" for name in ("cohort", "targets")}
+        prepare.run(**tables, min_mean_count=1, cohort=files["cohort"])
+        defaults = {"interactions": [self.folder / "interactions.tsv"], "min_databases": 1, "signatures": {}}
+        prepare.read_targets(**files, mirbase=None, hgnc=None, **defaults | changes)
+        return Cohort.read(files["cohort"]), Targets.read(files["targets"])
 
 
 @pytest.fixture

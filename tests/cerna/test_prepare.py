@@ -115,7 +115,7 @@ def test_precursors_add_up_to_their_arm_and_databases_are_counted(inputs):
     assert cohort.names[targets.columns[0]].tolist() == list(loci.values())
     assert cohort.names[targets.targets[0]].tolist() == ["SIMGENE2", "SIMLNC171"]
     assert targets.signatures == {"known": {"SIMGENE1": [0], "hsa-miR-218-5p": targets.columns[0]}}
-    assert "lost was not tested" in cohort.notes[-1]
+    assert "lost was not tested" in targets.notes[-1]
 
 
 def test_table1_counts_samples():

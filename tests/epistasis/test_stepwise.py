@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from benchmarks.epistasis_error_rates import SCENARIOS, measure
+from remir.methods import interaction_scan
 from remir.methods.interaction_scan import PairScan
 from remir.methods.null_models import fit_null
 from remir.methods.stepwise import feature_scores, find_effects
@@ -42,6 +43,18 @@ def test_pair_scores_equal_those_of_separate_regressions(seed, ordinal):
     scan = PairScan(x, null)
     assert scan.top()[0][1] == pytest.approx(np.max(scores, axis=0)[0])
     np.testing.assert_allclose(scan.maxima(residuals), np.max(scores, axis=0), rtol=1e-4)
+
+
+def test_the_size_of_the_tiles_changes_no_score(monkeypatch):
+    x, y, rng = cohort(4, 40, 23)
+    null = fit_null(y, np.empty((40, 0)), ordinal=False)
+    scan, residuals = PairScan(x, null), null.permuted(7, rng)
+    (terms, scores), maxima = zip(*scan.top(253), strict=True), scan.maxima(residuals)
+    assert sorted(terms) == list(combinations(range(23), 2))
+    for name, size in {"TILE_FIRSTS": 3, "TILE_PAIRS": 15, "PERMUTATIONS_AT_ONCE": 2}.items():
+        monkeypatch.setattr(interaction_scan, name, size)
+    assert scan.top(253) == [(term, pytest.approx(score)) for term, score in zip(terms, scores, strict=True)]
+    np.testing.assert_allclose(scan.maxima(residuals), maxima, rtol=1e-5)
 
 
 def test_a_numeric_finding_has_the_effect_and_p_of_least_squares():

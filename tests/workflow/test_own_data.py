@@ -10,8 +10,10 @@ import pytest
 import yaml
 
 from remir.formats.tables import read_result
+from remir.sources.catalogue import read_catalogue
 from remir.sources.verify import checksum
 from remir.workflow.settings import STUDIES
+from tests.conftest import ROOT
 from tests.workflow.conftest import run
 
 pytestmark = pytest.mark.slow
@@ -103,3 +105,16 @@ def test_a_bad_file_stops_the_run_before_any_long_job(project, file, spoil, mess
     assert [
         rule for rule in started if re.search("published|findings|controls|replicates|decompos|differential", rule)
     ] == []
+
+
+@pytest.mark.parametrize(("study", "file"), [("cerna", "genes.tsv"), ("association", "associations.tsv")])
+def test_a_bad_file_is_reported_before_references_are_downloaded(project, server, study, file):
+    (project / "examples" / study / file).write_text("")
+    given = yaml.safe_load((project / "config.yaml").read_text())[study]["example"]
+    own = {key: given[key] for key in given.keys() & {"genes", "mirnas", "samples", "annotation", "associations"}}
+    hosts = {"/".join(source.url.split("/")[:3]) for source in read_catalogue(ROOT / "config/sources.tsv").values()}
+    config = {study: {"mine": own}, "base_urls": dict.fromkeys(hosts, server.url)}
+    (project / "config.yaml").write_text(yaml.safe_dump(config))
+    failed = run([REMIR, "--cores", "1", "--configfile", "config.yaml"], project, check=False)
+    assert f"{file} is empty" in failed.stdout
+    assert not server.requests

@@ -26,6 +26,7 @@ rule association_simulate:
         ),
     log:
         "<logs>/association/simulate.log",
+    priority: USERS_FILES
     localrule: True
     conda:
         ENVIRONMENT
@@ -40,9 +41,33 @@ rule association_simulate:
         JOB
 
 
+rule association_reports:
+    input:
+        unpack(settings.inputs("association", "associations")),
+    output:
+        reports=f"{ASSOCIATION}/work/reports.pickle",
+    log:
+        "<logs>/association/{analysis}/reports.log",
+    wildcard_constraints:
+        analysis=settings.names("association"),
+    priority: USERS_FILES
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(500, per_input_mb=20),
+        runtime=minutes(5),
+    params:
+        call=call("remir.studies.association.prepare:check_table"),
+    script:
+        JOB
+
+
 rule association_prepare:
     input:
         unpack(settings.inputs("association", *ASSOCIATION_INPUTS)),
+        checked=rules.association_reports.output.reports,
     output:
         dataset=f"{ASSOCIATION}/work/dataset.pickle",
         names=f"{ASSOCIATION}/names.tsv",
@@ -50,7 +75,7 @@ rule association_prepare:
         "<logs>/association/{analysis}/prepare.log",
     wildcard_constraints:
         analysis=settings.names("association"),
-    priority: 100
+    priority: REFERENCES
     conda:
         ENVIRONMENT
     threads: 1

@@ -19,6 +19,7 @@ rule cerna_simulate:
         files=[f"<results>/simulated/cerna/{file}" for file in CERNA_SIMULATED],
     log:
         "<logs>/cerna/simulate.log",
+    priority: USERS_FILES
     localrule: True
     conda:
         ENVIRONMENT
@@ -35,16 +36,15 @@ rule cerna_simulate:
 
 rule cerna_prepare:
     input:
-        unpack(settings.inputs("cerna", "genes", "mirnas", "samples", "annotation", "interactions", "mirbase", "hgnc")),
+        unpack(settings.inputs("cerna", "genes", "mirnas", "samples", "annotation")),
     output:
         cohort=f"{CERNA}/work/cohort.npz",
-        targets=f"{CERNA}/work/targets.npz",
         table1=f"{CERNA}/published/table1.tsv",
     log:
         "<logs>/cerna/{analysis}/prepare.log",
     wildcard_constraints:
         analysis=settings.names("cerna"),
-    priority: 100
+    priority: USERS_FILES
     conda:
         ENVIRONMENT
     threads: 1
@@ -53,7 +53,31 @@ rule cerna_prepare:
         runtime=minutes(10, per_input_mb=0.1),
     params:
         call=call("remir.studies.cerna.prepare:run"),
-        options=settings.options("cerna", "min_mean_count", "min_databases", "signatures"),
+        options=settings.options("cerna", "min_mean_count"),
+    script:
+        JOB
+
+
+rule cerna_targets:
+    input:
+        unpack(settings.inputs("cerna", "interactions", "mirbase", "hgnc")),
+        cohort=rules.cerna_prepare.output.cohort,
+    output:
+        targets=f"{CERNA}/work/targets.npz",
+    log:
+        "<logs>/cerna/{analysis}/targets.log",
+    wildcard_constraints:
+        analysis=settings.names("cerna"),
+    priority: REFERENCES
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(2000, per_input_mb=10),
+        runtime=minutes(10, per_input_mb=0.1),
+    params:
+        call=call("remir.studies.cerna.prepare:read_targets"),
+        options=settings.options("cerna", "min_databases", "signatures"),
     script:
         JOB
 
@@ -67,7 +91,7 @@ rule cerna_libraries:
         "<logs>/cerna/{analysis}/libraries.log",
     wildcard_constraints:
         analysis=settings.names("cerna"),
-    priority: 100
+    priority: REFERENCES
     localrule: True
     conda:
         ENVIRONMENT
@@ -139,7 +163,7 @@ rule cerna_decomposition:
 rule cerna_network:
     input:
         cohort=rules.cerna_prepare.output.cohort,
-        targets=rules.cerna_prepare.output.targets,
+        targets=rules.cerna_targets.output.targets,
         libraries=rules.cerna_libraries.output.libraries,
         module=rules.cerna_decomposition.output.module,
         differential=rules.cerna_differential.output.differential,
@@ -175,7 +199,7 @@ rule cerna_network:
 rule cerna_findings:
     input:
         cohort=rules.cerna_prepare.output.cohort,
-        targets=rules.cerna_prepare.output.targets,
+        targets=rules.cerna_targets.output.targets,
     output:
         findings=f"{CERNA}/findings.tsv",
         findings_figure=figure(f"{CERNA}/findings", "cerna"),
@@ -209,6 +233,7 @@ rule cerna_findings:
 rule cerna_summary:
     input:
         cohort=rules.cerna_prepare.output.cohort,
+        targets=rules.cerna_targets.output.targets,
         table1=rules.cerna_prepare.output.table1,
         decomposition=rules.cerna_decomposition.output,
         network=rules.cerna_network.output,

@@ -54,6 +54,8 @@ ENVIRONMENT = "../../envs/remir.yaml"
 # For each study, patterns over {analysis}: all that it makes, and what it downloads beyond its configured inputs.
 TARGETS = {}
 DOWNLOADS = {}
+# Priorities. A bad file should stop the run before the large downloads, and a bad reference before the long jobs.
+USERS_FILES, NEEDED_TO_CHECK, REFERENCES, FIRST_LONG_JOB = 400, 300, 200, 100
 
 
 def figure(stem, study):
@@ -87,6 +89,14 @@ def already_used(*sources):
     """Those of the sources that an analysis reads anyway."""
     used = {path for analysis in settings.analyses() for path in analysis.files}
     return [path for name in sources if (path := settings.locate(name)) in used]
+
+
+def download_priority(wildcards):
+    """Users' matrices can be checked only once their genes can be named."""
+    naming = [
+        analysis.inputs.get(key) for analysis in settings.analyses() for key in ("annotation", "symbols", "orthologs")
+    ]
+    return NEEDED_TO_CHECK if settings.locate(wildcards.source_name) in naming else REFERENCES
 
 
 def catalogued_source(wildcards):

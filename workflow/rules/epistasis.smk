@@ -15,7 +15,7 @@ rule epistasis_prepare:
         "<logs>/epistasis/{analysis}/prepare.log",
     wildcard_constraints:
         analysis=settings.names("epistasis"),
-    priority: 100
+    priority: USERS_FILES
     conda:
         ENVIRONMENT
     threads: 1
@@ -51,7 +51,7 @@ rule epistasis_references:
         "<logs>/epistasis/{analysis}/references.log",
     wildcard_constraints:
         analysis=settings.names("epistasis"),
-    priority: 100
+    priority: REFERENCES
     conda:
         ENVIRONMENT
     threads: 1
@@ -83,7 +83,7 @@ rule epistasis_findings:
         "<logs>/epistasis/{analysis}/findings.log",
     wildcard_constraints:
         analysis=settings.names("epistasis"),
-    priority: 100
+    priority: FIRST_LONG_JOB
     conda:
         ENVIRONMENT
     threads: EPISTASIS_THREADS
@@ -251,6 +251,7 @@ rule epistasis_simulate:
         gene_sets=f"{EPISTASIS_SIMULATED}/gene_sets.gmt",
     log:
         "<logs>/epistasis/simulate.log",
+    priority: USERS_FILES
     localrule: True
     conda:
         ENVIRONMENT

@@ -23,6 +23,7 @@ rule offtarget_simulate:
         bound=f"{OFFTARGET_DEMO}/dicer_bound.tsv",
     log:
         "<logs>/offtarget/simulate.log",
+    priority: USERS_FILES
     localrule: True
     conda:
         ENVIRONMENT
@@ -46,7 +47,7 @@ checkpoint offtarget_plan:
         "<logs>/offtarget/{analysis}/plan.log",
     wildcard_constraints:
         analysis=settings.names("offtarget"),
-    priority: 100
+    priority: USERS_FILES
     localrule: True
     conda:
         ENVIRONMENT
@@ -83,7 +84,7 @@ rule offtarget_prepare:
         "<logs>/offtarget/{analysis}/prepare.log",
     wildcard_constraints:
         analysis=settings.names("offtarget"),
-    priority: 100
+    priority: USERS_FILES
     conda:
         ENVIRONMENT
     threads: 1

@@ -9,7 +9,7 @@ rule fetch_source:
     wildcard_constraints:
         source_name="|".join(map(re.escape, settings.catalogue)) or "(?!)",
         source_file="[^/]+",
-    priority: 100
+    priority: download_priority
     localrule: True
     conda:
         ENVIRONMENT

@@ -1,12 +1,10 @@
 """The largest score among all main effects, or all pairs, for a phenotype and for its permutations.
 
-Pairs are scanned one feature at a time, so memory grows with the features and not with their pairs.
+Pairs are scanned in tiles, so memory grows with the features and not with their pairs.
 """
 
-from collections.abc import Callable, Iterator
 from functools import reduce
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +13,11 @@ from remir.methods.progress import in_threads
 
 Term = tuple[int, int]
 """Two features i < j for their product, or one feature twice for its main effect."""
+Tile = tuple[slice, slice]
+"""The pairs of a few first features with some later ones."""
+
+# Large enough for BLAS, and small enough for the processor's cache.
+TILE_FIRSTS, TILE_PAIRS, PERMUTATIONS_AT_ONCE = 8, 1024, 600
 
 
 class MainScan:
@@ -48,45 +51,65 @@ class PairScan:
         residual = self.null.residual
         main_scores = self._mains @ residual
 
-        def best_partners(i: int) -> list[tuple[Term, float]]:
-            weighted, first, second, scale = self._adjustments(i)
-            products = self._features[i + 1 :] @ (weighted * residual)
-            scores = np.abs(products - first * main_scores[i] - second * main_scores[i + 1 :]) * scale
-            return [((i, i + 1 + k), float(scores[k])) for k in _largest(scores, count)]
+        def best_of(tile: Tile) -> list[tuple[Term, float]]:
+            (i, j), (weighted, first, second, scale) = tile, self._adjustments(tile)
+            products = weighted * residual @ self._features[j].T
+            scores = np.abs(products - first * main_scores[i, None] - second * main_scores[j]) * scale
+            places = np.argwhere(_is_pair(tile))[_largest(scores[_is_pair(tile)], count)].tolist()
+            return [((i.start + row, j.start + column), float(scores[row, column])) for row, column in places]
 
-        pairs = list(chain.from_iterable(self._each_feature(best_partners, "Scanning pairs")))
+        # In the order of the features, which settles ties.
+        pairs = sorted(chain.from_iterable(in_threads(best_of, self._tiles(), "Scanning pairs", 1)))
         return [pairs[k] for k in _largest(np.array([score for _, score in pairs]), count)]
 
     def maxima(self, residuals: np.ndarray) -> np.ndarray:
-        (features, mains), residuals = self._single, np.ascontiguousarray(residuals, dtype=np.float32)
+        features, mains = self._single
+        batches = np.array_split(residuals, -(-residuals.shape[1] // PERMUTATIONS_AT_ONCE), axis=1)
+        batches = [np.ascontiguousarray(batch, dtype=np.float32) for batch in batches]
 
-        def row_maxima(i: int) -> np.ndarray:
-            weighted, first, second, scale = (part.astype(np.float32) for part in self._adjustments(i))
-            block = features[i + 1 :] * weighted
-            block -= first[:, None] * mains[i]
-            block -= second[:, None] * mains[i + 1 :]
-            block *= scale[:, None]
-            scores = block @ residuals
-            return np.maximum(scores.max(axis=0), -scores.min(axis=0))
+        def maxima_of(tile: Tile) -> np.ndarray:
+            i, j = tile
+            weighted, first, second, scale = (part.astype(np.float32) for part in self._adjustments(tile))
+            columns = weighted[:, None] * features[j]
+            columns -= first[..., None] * mains[i, None]
+            columns -= second[..., None] * mains[j]
+            columns *= scale[..., None]
+            scores = (columns.reshape(-1, len(residuals)) @ batch for batch in batches)
+            return np.concatenate([np.maximum(some.max(axis=0), -some.min(axis=0)) for some in scores])
 
-        return reduce(np.maximum, self._each_feature(row_maxima, f"Scanning {residuals.shape[1]} permutations"))
+        label = f"Scanning {residuals.shape[1]} permutations"
+        return reduce(np.maximum, in_threads(maxima_of, self._tiles(), label, self._threads))
 
-    def _adjustments(self, i: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """Weighted feature i; and for each j > i, the product's slopes on both mains, and 1 / the length left."""
-        weighted, later = self._features[i] * self.null.root_weight, slice(i + 1, None)
-        along = self._features[later] @ (np.column_stack([self._mains[i], self.null.basis]) * weighted[:, None])
-        correlation = self._mains[later] @ self._mains[i]
+    def _adjustments(self, tile: Tile) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The weighted first features; and for each product, its slopes on both mains, and 1 / the length left."""
+        i, j = tile
+        weighted = self._features[i] * self.null.root_weight
+        along_first = weighted * self._mains[i] @ self._features[j].T
+        along_known = (weighted[:, None] * self.null.basis.T).reshape(-1, weighted.shape[1]) @ self._features[j].T
+        correlation = self._mains[i] @ self._mains[j].T
         # The second main counts only for its part outside the first, of which a duplicate has none.
         apart = 1 - correlation**2
-        along_second = self._by_own_main[later] @ weighted - correlation * along[:, 0]
+        along_second = weighted @ self._by_own_main[j].T - correlation * along_first
         second = along_second / np.where(apart > 1e-8, apart, np.inf)
-        whole = self._squares[later] @ weighted**2
-        left = whole - np.einsum("jk,jk->j", along, along) - second * along_second
-        scale = 1 / np.sqrt(np.where(left > 1e-6 * whole, left, np.inf))
-        return weighted, along[:, 0] - correlation * second, second, scale
+        whole = weighted**2 @ self._squares[j].T
+        known = (along_known**2).reshape(len(weighted), -1, whole.shape[1]).sum(axis=1)
+        left = whole - along_first**2 - known - second * along_second
+        scale = 1 / np.sqrt(np.where((left > 1e-6 * whole) & _is_pair(tile), left, np.inf))
+        return weighted, along_first - correlation * second, second, scale
 
-    def _each_feature(self, work: Callable[[int], Any], label: str) -> Iterator[Any]:
-        return in_threads(work, range(len(self._features) - 1), label, self._threads)
+    def _tiles(self) -> list[Tile]:
+        features, width = len(self._features), TILE_PAIRS // TILE_FIRSTS
+        return [
+            (slice(i, min(i + TILE_FIRSTS, features)), slice(j, min(j + width, features)))
+            for i in range(0, features - 1, TILE_FIRSTS)
+            for j in range(i + 1, features, width)
+        ]
+
+
+def _is_pair(tile: Tile) -> np.ndarray:
+    """Where i < j: a tile at the diagonal holds other products too."""
+    i, j = (np.arange(side.start, side.stop) for side in tile)
+    return i[:, None] < j
 
 
 def _largest(scores: np.ndarray, count: int) -> list[int]:

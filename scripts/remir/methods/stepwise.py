@@ -121,7 +121,7 @@ def feature_scores(x: np.ndarray) -> np.ndarray:
 
 def _adjusted(term: Term, score: float, maxima: np.ndarray, permutations: int) -> float:
     # Permutations are scored in single precision, and a tie counts against the term.
-    beaten = np.count_nonzero(maxima >= score * (1 - 1e-4))
+    beaten = int(np.count_nonzero(maxima >= score * (1 - 1e-4)))
     return min(1.0, (1 + beaten) / (1 + permutations) / (MAIN_SHARE if term[0] == term[1] else 1 - MAIN_SHARE))
 
 

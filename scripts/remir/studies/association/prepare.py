@@ -10,7 +10,7 @@ import pandas as pd
 from remir.errors import InputError, examples
 from remir.formats.checks import require_at_least, require_at_most
 from remir.formats.tables import read_cells, read_table, write_table
-from remir.formats.work import store
+from remir.formats.work import restore, store
 from remir.identifiers.diseases import fold
 from remir.methods.link_predictor import is_dated
 from remir.report.summary import count
@@ -24,9 +24,17 @@ MOST_DISEASES = 6_000
 MOST_PAIRS = 21_000_000
 
 
+def check_table(*, associations: Path, reports: Path) -> None:
+    """Apart from `prepare`, so that a bad table is reported before the references have been downloaded."""
+    given = read_reports(associations)
+    require_at_most(len(given), MOST_ROWS, "rows", associations)
+    store(given, reports)
+
+
 def prepare(
     *,
     associations: Path,
+    checked: Path,
     later: Path | None,
     benchmark_train: Path | None,
     benchmark_test: Path | None,
@@ -37,8 +45,7 @@ def prepare(
     names: Path,
     **reference_files: Any,
 ) -> None:
-    given = read_reports(associations)
-    require_at_most(len(given), MOST_ROWS, "rows", associations)
+    given = restore(checked)
     references = References(**reference_files)
     naming = references.naming
     reports = naming.resolve(given, exact=exact_names)

@@ -100,6 +100,7 @@ class Targets:
     targets: np.ndarray  # mirnas x features, boolean
     signatures: dict[str, dict[str, list[int]]]  # the columns of each RNA of each
     why_no_triplets: str
+    notes: list[str]
 
     def write(self, path: Path) -> None:
         described = {key: value for key, value in vars(self).items() if key != "targets"}

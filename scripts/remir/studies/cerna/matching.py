@@ -17,12 +17,12 @@ def match_targets(
     symbols: GeneSymbols,
     min_databases: int,
     signatures: dict[str, list[str]],
-) -> tuple[Targets, list[str]]:
+) -> Targets:
     """An mRNA is a target if `min_databases` tables say so; a lncRNA, which few tables cover, if any does."""
     resolved, notes = _resolve_signatures(cohort, names, signatures)
     if interactions is None:
         nothing = np.zeros((0, len(cohort.features)), dtype=bool)
-        return Targets([], [], nothing, resolved, "Triplets need a table of miRNA targets under `interactions`."), notes
+        return Targets([], [], nothing, resolved, "Triplets need a table of miRNA targets under `interactions`.", notes)
 
     # A million pairs name few miRNAs and genes, so each is looked up once and the pairs are joined as numbers.
     by_gene = interactions.groupby(["gene_id", "gene_symbol"], sort=False)
@@ -38,7 +38,7 @@ def match_targets(
     targets = support >= np.where(cohort.is_type(MRNA), min_databases, 1)
     shared = targets[:, cohort.is_type(MRNA)].any(axis=1) & targets[:, cohort.is_type(LNCRNA)].any(axis=1)
     why_not = "" if shared.any() else "No measured miRNA has both a lncRNA and an mRNA among its known targets."
-    return Targets(list(sources), list(sources.values()), targets, resolved, why_not), notes
+    return Targets(list(sources), list(sources.values()), targets, resolved, why_not, notes)
 
 
 def _match_mirnas(cohort: Cohort, spellings: list[str], names: MirnaNames) -> tuple[dict[str, list[int]], pd.DataFrame]:

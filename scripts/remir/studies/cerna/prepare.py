@@ -33,24 +33,29 @@ def run(
     mirnas: Path,
     samples: Path,
     annotation: Path | None,
-    interactions: list[Path] | None,
-    mirbase: list[Path] | None,
-    hgnc: Path | None,
     min_mean_count: float,
-    min_databases: int,
-    signatures: dict[str, list[str]],
     cohort: Path,
-    targets: Path,
     table1: Path,
 ) -> None:
     checked = read_cohort(genes, mirnas, samples, annotation, min_mean_count)
+    checked.write(cohort)
+    write_table(describe_samples(checked.samples), table1)
+
+
+def read_targets(
+    *,
+    cohort: Path,
+    interactions: list[Path] | None,
+    mirbase: list[Path] | None,
+    hgnc: Path | None,
+    min_databases: int,
+    signatures: dict[str, list[str]],
+    targets: Path,
+) -> None:
+    """Apart from `run`, so that a bad matrix is reported before the target databases have been downloaded."""
     names = MirnaNames.load(mirbase or [])
     pairs = read_interactions(interactions, names) if interactions else None
-    matched, notes = match_targets(checked, pairs, names, GeneSymbols.load(hgnc), min_databases, signatures)
-    checked.notes.extend(notes)
-    checked.write(cohort)
-    matched.write(targets)
-    write_table(describe_samples(checked.samples), table1)
+    match_targets(Cohort.read(cohort), pairs, names, GeneSymbols.load(hgnc), min_databases, signatures).write(targets)
 
 
 def read_libraries(

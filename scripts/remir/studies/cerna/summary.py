@@ -6,7 +6,7 @@ from typing import Any
 
 from remir.report.claims import write_measurements
 from remir.report.summary import Exhibit, MirnaEvidence, Summary, count
-from remir.studies.cerna.cohort import MIRNA, Cohort
+from remir.studies.cerna.cohort import MIRNA, Cohort, Targets
 from remir.studies.cerna.measurements import measure
 from remir.studies.cerna.results import Results
 from remir.studies.cerna.triplets import OBSERVED, PERMUTED, SHUFFLED
@@ -24,6 +24,7 @@ OPTIONAL_TABLES = (
 def run(
     *,
     cohort: Path,
+    targets: Path,
     normalisation: str,
     ica: dict[str, Any],
     de_p: float,
@@ -59,7 +60,7 @@ def run(
             "out-of-fold scores."
         ),
         mirnas=list(_mirnas(results)),
-        notes=[*data.notes, *_notes(results, ica["runs"])],
+        notes=[*data.notes, *Targets.read(targets).notes, *_notes(results, ica["runs"])],
     ).write(summary)
 
 
