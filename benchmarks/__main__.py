@@ -4,9 +4,9 @@ import argparse
 import importlib
 from pathlib import Path
 
-from benchmarks.harness import print_table
+from benchmarks.harness import print_tables
 
-names = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"harness"})
+names = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"harness", "epistasis_error_rates"})
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(names)}; all by default")
 parser.add_argument("--scale", action="store_true", help="time ten times the papers' sizes, not the peers")
@@ -14,4 +14,4 @@ arguments = parser.parse_args()
 
 modules = [importlib.import_module(f"benchmarks.{name}") for name in arguments.names or names]
 kind = "scale" if arguments.scale else "speed"
-print_table(result for module in modules if hasattr(module, kind) for result in getattr(module, kind)())
+print_tables(result for module in modules if hasattr(module, kind) for result in getattr(module, kind)())

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -32,9 +33,7 @@ def speed() -> Iterator[Result]:
     yield Result("Association study, whole run", size, whole)
 
     trials = protocols.cross_validation(network, protocols.testable_diseases(network, None), seed=1)
-    ours, _ = time_call(
-        lambda: protocols.measure(trials, [models.mirai_scores(one, models.RECIPE, mirai.PAPER_RANK) for one in trials])
-    )
+    ours, _ = time_call(lambda: _validate_recipe(network))
     dense = [np.hstack(list(mirai.matrices(network, mirai.RECIPE, ~one.held_out).values())) for one in trials]
     theirs, _ = time_call(lambda: [np.linalg.svd(matrix, full_matrices=False)[1] for matrix in dense], repeats=2)
     peer = f"NumPy's SVD of each fold ({dense[0].shape[0]} x {dense[0].shape[1]:,}), without scoring"
@@ -51,15 +50,28 @@ def speed() -> Iterator[Result]:
 
 
 def scale() -> Iterator[Result]:
-    for more_mirnas, more_diseases, targets in ((10, 1, [FINDINGS]), (10, 10, [FINDINGS]), (1, 10, [])):
-        mirnas, diseases = PAPER["mirnas"] * more_mirnas, PAPER["diseases"] * more_diseases
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            config = _simulated_config(folder, mirnas=mirnas, diseases=diseases, studies=20 * PAPER["studies"])
-            timing = time_workflow(folder, config, *targets)
-            shape = restore(folder / DATASET).network.shape
-        part = "findings.tsv" if targets else "whole run"
-        yield Result(f"Association study, {part}", f"{shape[0]:,} miRNAs x {shape[1]:,} diseases", timing)
+    yield larger(1, 10)
+    yield larger(10, 1)
+    yield larger(10, 10, FINDINGS)
+
+
+def larger(more_mirnas: int, more_diseases: int, *targets: str) -> Result:
+    """With ten times the reports."""
+    mirnas, diseases = PAPER["mirnas"] * more_mirnas, PAPER["diseases"] * more_diseases
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        config = _simulated_config(folder, mirnas=mirnas, diseases=diseases, studies=10 * PAPER["studies"])
+        timing = time_workflow(folder, config, *targets)
+        shape = restore(folder / DATASET).network.shape
+    part = "findings.tsv" if targets else "whole run"
+    return Result(f"Association study, {part}", f"{shape[0]:,} miRNAs x {shape[1]:,} diseases", timing)
+
+
+def _validate_recipe(network: Network) -> None:
+    # A copy, so that no repeat finds the products that an earlier one cached.
+    fresh = replace(network)
+    trials = protocols.cross_validation(fresh, protocols.testable_diseases(fresh, None), seed=1)
+    protocols.measure(trials, [models.mirai_scores(one, models.RECIPE, mirai.PAPER_RANK) for one in trials])
 
 
 def _predict(trials: list[protocols.Trial]) -> None:

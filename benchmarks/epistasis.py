@@ -20,6 +20,9 @@ from remir.methods.terms import term_columns
 from remir.studies.epistasis.simulate import cohort_tables, correlated_scores
 
 SAMPLES, FEATURES, PERMUTATIONS = 233, 376, 2000
+FINDINGS = "out/epistasis/big/findings.tsv"
+# About a fifth of the fits of the default controls, whose time is proportional to their number.
+FEW_CONTROLS = {"permutations": 10, "fold_seeds": 2, "alphas": 1}
 
 
 def cohort() -> tuple[np.ndarray, np.ndarray]:
@@ -71,25 +74,21 @@ def speed() -> Iterator[Result]:
 
 
 def scale() -> Iterator[Result]:
-    for samples, features in [(SAMPLES, FEATURES), (10 * SAMPLES, FEATURES), (SAMPLES, 10 * FEATURES), (SAMPLES, 5000)]:
-        size = f"{samples:,} × {features:,}, simulated"
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            expression, sheet = cohort_tables(samples, features, np.random.default_rng(0))
-            write_table(expression, folder / "x.tsv")
-            write_table(sheet, folder / "samples.tsv")
-            analysis = {"expression": "x.tsv", "samples": "samples.tsv"}
-            config = {"results": "out", "offline": True, "epistasis": {"big": analysis}}
-            timing = time_workflow(folder, config, "out/epistasis/big/findings.tsv")
-            yield Result("Epistasis findings.tsv, from files", size, timing)
-        code = (
-            "import numpy as np, threadpoolctl; from remir.methods.eben import Problem;"
-            "from remir.studies.epistasis.simulate import correlated_scores; threadpoolctl.threadpool_limits(1);"
-            f"rng = np.random.default_rng(0); x = correlated_scores({samples}, {features}, rng);"
-            "problem = Problem(x, np.log(rng.integers(1, 5, len(x))), pairs=True);"
-            "problem.fit(alpha=0.5, lam=problem.largest_penalty())"
-        )
-        yield Result("EBEN: one of step 3's 250 or so fits, 1 core", size, time_code(code))
+    yield larger(SAMPLES, 5000, FINDINGS)
+    yield larger(10 * SAMPLES, FEATURES)
+    yield larger(SAMPLES, 10 * FEATURES)
+
+
+def larger(samples: int, features: int, *targets: str) -> Result:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        expression, sheet = cohort_tables(samples, features, np.random.default_rng(0))
+        write_table(expression, folder / "x.tsv")
+        write_table(sheet, folder / "samples.tsv")
+        analysis = {"data": "simulated", "expression": "x.tsv", "samples": "samples.tsv", "controls": FEW_CONTROLS}
+        timing = time_workflow(folder, {"results": "out", "offline": True, "epistasis": {"big": analysis}}, *targets)
+    part = "findings.tsv" if targets else "whole run with few controls"
+    return Result(f"Epistasis study, {part}", f"{samples:,} × {features:,}", timing)
 
 
 def _plain_scan(x: np.ndarray, y: np.ndarray) -> tuple[int, int]:

@@ -4,13 +4,14 @@ All benchmark inputs are simulated, unless REMIR_DATA names the real ones.
 """
 
 import os
+import re
 import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,8 @@ import yaml
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ["REMIR_DATA"]).resolve() if os.environ.get("REMIR_DATA") else None
-MEMORY_CAP_GB = 16
+MEMORY_CAP_GB = 10
+SLOWEST_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Timing:
     seconds: float
     cpu_seconds: float
     peak_mb: float | None = None
+    slowest: str = ""
+    """Of a whole run: its slowest jobs, with their seconds."""
 
 
 @dataclass(frozen=True)
@@ -75,15 +79,43 @@ def time_workflow(folder: Path, config: dict[str, Any], *arguments: str) -> Timi
     """Snakemake on 2 cores in `folder`. `arguments` are targets, then options."""
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
     options = ["--cores", "2", "--snakefile", str(ROOT / "Snakefile"), "--configfile", "config.yaml"]
-    return time_command([sys.executable, "-m", "snakemake", *arguments, *options], folder)
+    timing = time_command([sys.executable, "-m", "snakemake", *arguments, *options], folder)
+    return replace(timing, slowest=slowest_jobs(folder))
 
 
-def print_table(results: Iterable[Result]) -> None:
-    print("| Task | Size | Seconds | CPU seconds | Peak MB | Peer | Peer's seconds | Times faster | Agreement |")
-    print("|---|---|--:|--:|--:|---|--:|--:|---|")
-    for result in results:
-        ours, theirs = result.ours, result.theirs
-        cells = [result.task, result.size, f"{ours.seconds:.3g}", f"{ours.cpu_seconds:.3g}"]
-        cells += [f"{ours.peak_mb:.0f}" if ours.peak_mb else "", result.peer]
-        cells += [f"{theirs.seconds:.3g}", f"{theirs.seconds / ours.seconds:.1f}"] if theirs else ["", ""]
-        print("| " + " | ".join([*cells, result.agreement]) + " |", flush=True)
+def slowest_jobs(folder: Path) -> str:
+    """From the line that ends each job's log."""
+    logs = "".join(path.read_text() for path in folder.glob("**/logs/**/*.log"))
+    jobs = sorted((-float(seconds), rule) for rule, seconds in re.findall(r"(\w+) took ([\d.]+) s, ", logs))
+    return ", ".join(f"{rule} {-seconds:.0f}" for seconds, rule in jobs[:SLOWEST_SHOWN])
+
+
+def print_tables(results: Iterable[Result]) -> None:
+    """The results that have a peer, as they come, and then the others."""
+    alone = []
+    header = (
+        "| Task | Size | Seconds | Peer | Peer's seconds | Times faster | Agreement |\n|---|---|--:|---|--:|--:|---|\n"
+    )
+    for one in results:
+        if one.theirs:
+            ours, theirs = one.ours.seconds, one.theirs.seconds
+            cells = [one.task, one.size, _rounded(ours), one.peer, _rounded(theirs), f"{theirs / ours:.1f}"]
+            print(header + _row(*cells, one.agreement), flush=True)
+            header = ""
+        else:
+            alone.append(one)
+            print(f"Timed: {one.task}, {one.size}", file=sys.stderr)
+    print("\n| Task | Size | Seconds | CPU seconds | Peak MB | Slowest jobs, in seconds |\n|---|---|--:|--:|--:|---|")
+    for one in alone:
+        peak = f"{one.ours.peak_mb:,.0f}" if one.ours.peak_mb else ""
+        print(
+            _row(one.task, one.size, _rounded(one.ours.seconds), _rounded(one.ours.cpu_seconds), peak, one.ours.slowest)
+        )
+
+
+def _rounded(seconds: float) -> str:
+    return f"{seconds:,.0f}" if seconds >= 100 else f"{seconds:.3g}"
+
+
+def _row(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"
