@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy.special import softmax
 from tqdm import trange
 
 from benchmarks.harness import DATA
 from remir.formats.work import restore
 from remir.methods.stepwise import feature_scores, find_effects
+from remir.methods.terms import term_columns
 from remir.studies.epistasis import prepare
 from remir.studies.epistasis.records import Cohort
 
@@ -74,6 +76,27 @@ def measure(cohort: Cohort, scenario: Scenario, runs: int, permutations: int = 4
     return Rates(*np.mean(outcomes, axis=0))
 
 
+def best_possible_power(cohort: Cohort, share: float, runs: int = 2000, extra: float = 0.2) -> tuple[float, float]:
+    """How often a planted pair passes a plain scan at 5%, and how often the best rule can name it within `extra`.
+
+    That rule knows that there is one pair and nothing else. Of the pairs that pass, it reports those with the highest
+    posterior probability, over all runs together, until it has named `extra` wrong pairs a run.
+    """
+    x, rng = feature_scores(cohort.x[cohort.independent]), np.random.default_rng(0)
+    design = _standardised(term_columns(x, *np.triu_indices(x.shape[1], 1))).astype(np.float32)
+
+    def correlations(y: np.ndarray) -> np.ndarray:
+        return np.abs(_standardised(y).astype(np.float32).T @ design) / len(x)
+
+    threshold = np.quantile(correlations(rng.normal(size=(len(x), runs))).max(axis=1), 0.95)
+    planted = rng.integers(design.shape[1], size=runs)
+    r = correlations(np.sqrt(share) * design[:, planted] + np.sqrt(1 - share) * rng.normal(size=(len(x), runs)))
+    run, pair = np.nonzero(r > threshold)
+    posterior = softmax(-len(x) / 2 * np.log1p(-(r**2)), axis=1)[run, pair]
+    right = (pair == planted[run])[np.argsort(-posterior)]
+    return right.sum() / runs, right[np.cumsum(~right) <= extra * runs].sum() / runs
+
+
 def paper_cohort(data: Path) -> Cohort:
     with tempfile.TemporaryDirectory() as folder:
         cohort = Path(folder) / "cohort.pickle"
@@ -83,7 +106,7 @@ def paper_cohort(data: Path) -> Cohort:
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean()) / values.std()
+    return (values - values.mean(axis=0)) / values.std(axis=0)
 
 
 if __name__ == "__main__":
@@ -97,3 +120,5 @@ if __name__ == "__main__":
         power = [f"{rate:.1%}" if SCENARIOS[name].pairs else "" for rate in (rates.exact, rates.listed)]
         cells = [name, f"{rates.anything:.1%}", f"{rates.any_false_pair:.1%}", f"{rates.false_pairs:.3f}", *power]
         print("| " + " | ".join(cells) + " |", flush=True)
+    passes, named = best_possible_power(colon, SCENARIOS["One pair, numeric"].share)
+    print(f"\nThe planted pair passes a plain scan in {passes:.1%} of runs. The best rule names it in {named:.1%}.")

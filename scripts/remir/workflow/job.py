@@ -51,6 +51,8 @@ def run(job: Any) -> None:
             _fail("The disk is full. Free some space and run the same command again.")
         log.exception("%s failed", job.rule)
         raise
+    # Python would otherwise spend a tenth of a second on collecting what is about to vanish.
+    gc.freeze()
     # Linux counts this in kilobytes and macOS in bytes.
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
     log.info("%s took %.1f s, %.1f CPU s and %.0f MB", job.rule, time.perf_counter() - start, time.process_time(), peak)
