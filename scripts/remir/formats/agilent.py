@@ -1,6 +1,7 @@
 """Text files of Agilent Feature Extraction, with one or two colours."""
 
 import csv
+import io
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from remir.errors import InputError
-from remir.formats.archives import open_bytes
+from remir.formats.archives import read_bytes
 
 GREEN, RED = "gProcessedSignal", "rProcessedSignal"
 _CONTROL_NAMES = (
@@ -22,7 +23,7 @@ def read_agilent(path: Path, signals: Sequence[str]) -> pd.DataFrame:
 
     An empty name stands for the only colour of a one-colour array.
     """
-    with open_bytes(path) as lines:
+    with io.BytesIO(read_bytes(path)) as lines:
         header = next((line for line in lines if line.startswith(b"FEATURES")), b"").decode("latin-1").rstrip()
         names = header.split("\t")
         if "ProbeName" not in names or "ControlType" not in names:

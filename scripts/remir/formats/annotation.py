@@ -1,13 +1,12 @@
 """Gene annotation from GENCODE tables, GDC's STAR count files, GTF and users' tables."""
 
-import gzip
 import re
-import zlib
 from pathlib import Path
 
 import pandas as pd
 
 from remir.errors import InputError
+from remir.formats.archives import open_bytes
 from remir.formats.cells import simplify
 from remir.formats.tables import read_table
 from remir.identifiers.genes import strip_versions
@@ -53,15 +52,12 @@ def _read_gtf(path: Path) -> pd.DataFrame:
     """Line by line, since GENCODE's GTF unpacks to over a gigabyte. Each gene's first line describes it."""
     genes: dict[bytes, tuple[int, str, str, str]] = {}
     gene_id = re.compile(rb'gene_id "([^"]+)"')
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as lines:
-            for number, line in enumerate(lines, start=1):
-                if (found := gene_id.search(line)) and found[1] not in genes:
-                    notes = dict(re.findall(r'(\w+) "([^"]*)"', line.decode(errors="replace")))
-                    biotype = notes.get("gene_type") or notes.get("gene_biotype", "")
-                    genes[found[1]] = number, notes["gene_id"], notes.get("gene_name", ""), biotype
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path} cannot be read: {error}") from error
+    with open_bytes(path) as lines:
+        for number, line in enumerate(lines, start=1):
+            if (found := gene_id.search(line)) and found[1] not in genes:
+                notes = dict(re.findall(r'(\w+) "([^"]*)"', line.decode(errors="replace")))
+                biotype = notes.get("gene_type") or notes.get("gene_biotype", "")
+                genes[found[1]] = number, notes["gene_id"], notes.get("gene_name", ""), biotype
     table = pd.DataFrame(genes.values(), columns=["line", "gene_id", "gene_symbol", "biotype"]).set_index("line")
     if not table["biotype"].any():
         raise InputError(f"{path} has no line with both a gene_id and a gene_type or gene_biotype.")

@@ -22,6 +22,7 @@ from remir.identifiers.mirna import MirnaNames
 COLUMNS = ["mirna", "gene_id", "gene_symbol", "database", "evidence", "conservation"]
 # miRDB scores run from 50 to 100, and its authors call those above 80 most likely real.
 MIRDB_SCORE = 80.0
+MOST_PAIRS = 20_000_000
 
 _HUMAN = "9606"
 _TRANSCRIPT = re.compile(r"[NX][MR]_\d+(\.\d+)?")
@@ -150,7 +151,7 @@ def _targetscan(layout: Layout) -> pd.DataFrame | None:
 
 
 def _plain(path: Path) -> pd.DataFrame:
-    table = read_table(path, [_MIRNA], [_GENE_ID, _GENE_SYMBOL])
+    table = read_table(path, [_MIRNA], [_GENE_ID, _GENE_SYMBOL], most_rows=MOST_PAIRS)
     if "gene_id" not in table and "gene_symbol" not in table:
         raise InputError(f"{path} needs a column 'gene_id' or 'gene_symbol' beside 'mirna'.")
     table = table.filter(["mirna", "gene_id", "gene_symbol"])

@@ -10,14 +10,14 @@ import pandas as pd
 
 from remir.errors import InputError, examples
 from remir.formats.agilent import control_spots, read_agilent
-from remir.formats.archives import archive_member, open_bytes
+from remir.formats.archives import archive_member, read_start
 from remir.formats.cells import HEAD_ROWS, find_header, find_separator, is_counter, iterate_rows, simplify
 from remir.formats.checks import match_samples, require_filled, require_no_dates
 from remir.formats.geo import read_series_matrix, read_soft
 from remir.formats.matrix import DESCRIPTIVE_COLUMNS, SUMMARY_ROWS, read_described_matrix
 from remir.formats.numbers import looks_numeric, number_columns
-from remir.formats.tables import read_cells, read_table
-from remir.formats.text import read_text
+from remir.formats.tables import MOST_ROWS, read_cells, read_table
+from remir.formats.text import decode, read_text
 
 SYMBOL_COLUMNS = ("symbol", "gene_symbol", "hgnc_symbol", "mgi_symbol", "external_gene_name", "gene_name")
 
@@ -52,19 +52,19 @@ def read_measurements(
 
     With `partial`, samples that a series matrix lacks are left out, since they may be on the series' other platform.
     """
-    with open_bytes(path) as file:
-        start = file.read(512).removeprefix(b"\xef\xbb\xbf")
-    if start[257:262] == b"ustar":
+    first_bytes = read_start(path)
+    if first_bytes[257:262] == b"ustar":
         parts = []
         for accession, group in _by_accession(wanted).items():
             with archive_member(path, accession) as member:
                 parts += read_measurements(member, group, sheet)
         return parts
-    if start.lstrip(b'"').startswith((b"!Series_", b"!Sample_")):
+    start = decode(first_bytes).lstrip('" \r\n')
+    if start.startswith(("!Series_", "!Sample_")):
         return [_from_series_matrix(path, wanted, sheet, partial)]
-    if start.startswith(b"^"):
+    if start.startswith("^"):
         return _from_soft(path, wanted)
-    if start.startswith(b"TYPE\t"):
+    if start.startswith("TYPE\t"):
         spots = read_agilent(path, [sample.column for sample in wanted])
         values = pd.DataFrame({sample.sample: spots[sample.column].to_numpy() for sample in wanted}, index=spots.index)
         return [Measurements(values, spots["symbol"].to_numpy(dtype=object), spots["is_control"].to_numpy())]
@@ -123,7 +123,7 @@ def _from_soft(path: Path, wanted: Sequence[Wanted]) -> list[Measurements]:
 
 
 def _header(path: Path) -> list[str]:
-    text = read_text(path)
+    text = read_text(path, MOST_ROWS)
     head = list(islice(iterate_rows(text, find_separator(text), path), HEAD_ROWS))
     return head[find_header(head, path)][1]
 

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from remir.errors import InputError, examples
-from remir.formats.archives import open_bytes
+from remir.formats.archives import read_start
 from remir.formats.cells import simplify
 from remir.formats.geo import read_soft
 from remir.formats.measurements import SYMBOL_COLUMNS, symbol_column
 from remir.formats.tables import read_table
+from remir.formats.text import decode
 
 # GENE_NAME is the description on Agilent's platforms, so it comes last.
 _SPELLINGS = [*SYMBOL_COLUMNS[:-1], "ILMN_Gene", "gene_assignment", "ORF", "gene", SYMBOL_COLUMNS[-1]]
@@ -22,8 +23,7 @@ def read_probe_symbols(path: Path, probes: pd.Index) -> np.ndarray:
 
     A probe of several genes keeps GEO's ` /// ` between them.
     """
-    with open_bytes(path) as file:
-        is_soft = file.read(1) == b"^"
+    is_soft = decode(read_start(path)).lstrip().startswith("^")
     tables = [record.table() for record in read_soft(path, "platform").values()] if is_soft else [read_table(path)]
     found = pd.Series("", index=probes, dtype=object).to_numpy(copy=True)
     for table in tables:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from remir.errors import InputError
-from remir.formats.archives import open_bytes
+from remir.formats.archives import open_bytes, read_start
 from remir.formats.layout import read_layout
 
 
@@ -18,12 +18,9 @@ def read_edges(paths: Sequence[Path], least_score: int = 400) -> pd.DataFrame:
     """
     links, names, plain = [], [], []
     for path in paths:
-        with open_bytes(path) as file:
-            if file.peek(18).startswith(b"protein1 protein2 "):
-                # In pieces, since the human file has 13 million rows and most score too low.
-                pieces = pd.read_csv(file, sep=" ", usecols=["protein1", "protein2", "combined_score"], chunksize=10**6)
-                links += [piece[piece["combined_score"] >= least_score] for piece in pieces]
-                continue
+        if read_start(path).startswith(b"protein1 protein2 "):
+            links.append(_read_links(path, least_score))
+            continue
         layout = read_layout(path)
         if layout.has("string_protein_id", "preferred_name"):
             names.append(layout.columns(protein="string_protein_id", symbol="preferred_name"))
@@ -38,3 +35,14 @@ def read_edges(paths: Sequence[Path], least_score: int = 400) -> pd.DataFrame:
     if edges.empty:
         raise InputError(f"{paths[0]} has no edge between named genes. Are STRING's two files of the same release?")
     return edges
+
+
+def _read_links(path: Path, least_score: int) -> pd.DataFrame:
+    """In pieces, since the human file has 13 million rows and most score too low."""
+    columns = {"protein1": object, "protein2": object, "combined_score": int}
+    with open_bytes(path) as file:
+        try:
+            pieces = pd.read_csv(file, sep=" ", usecols=list(columns), dtype=columns, chunksize=10**6)
+            return pd.concat(piece[piece["combined_score"] >= least_score] for piece in pieces)
+        except ValueError as error:
+            raise InputError(f"{path} is cut short or is not STRING's protein.links ({error}).") from error

@@ -19,23 +19,31 @@ from remir.formats.cells import (
     name_columns,
     simplify,
 )
+from remir.formats.checks import require_at_most
 from remir.formats.text import read_text
 
 Column = str | tuple[str, ...]
 """A column's name, or its name followed by other names that it may have in the file."""
 
 NOT_RUN = "not_run"
+MOST_ROWS = 2_000_000
+MOST_CELLS = 100_000_000
 
 
 def read_table(
-    path: Path, required: Sequence[Column] = (), optional: Sequence[Column] = (), *, quoted: bool = True
+    path: Path,
+    required: Sequence[Column] = (),
+    optional: Sequence[Column] = (),
+    *,
+    quoted: bool = True,
+    most_rows: int = MOST_ROWS,
 ) -> pd.DataFrame:
     """A table with a header, as trimmed text indexed by line number. An empty cell is `""`.
 
     The columns asked for are found whatever their letter case, spaces and punctuation, and get the name asked
     for. Other columns keep theirs. Use `quoted=False` for formats in which a quotation mark is ordinary text.
     """
-    rows = _read_rows(path, quoted)
+    rows = _read_rows(path, quoted, most_rows)
     start = _find_named_header(rows[:HEAD_ROWS], required, path)
     written = rows[start][1]
     body = [(line, cells) for line, cells in rows[start + 1 :] if cells != written and not _is_comment(cells)]
@@ -95,11 +103,13 @@ def read_result(path: Path, text: Sequence[str] = (), rows: int | None = None) -
     return table
 
 
-def _read_rows(path: Path, quoted: bool) -> list[Row]:
-    text = read_text(path)
+def _read_rows(path: Path, quoted: bool, most_rows: int = MOST_ROWS) -> list[Row]:
+    text = read_text(path, most_rows)
+    separator = find_separator(text)
+    require_at_most(text.count(separator) + text.count("\n"), MOST_CELLS, "cells", path)
     # Descriptions and gene lists can pass the csv module's default of 128 KB.
     csv.field_size_limit(2**31 - 1)
-    rows = list(iterate_rows(text, find_separator(text), path, quoted=quoted))
+    rows = list(iterate_rows(text, separator, path, quoted=quoted))
     if not rows:
         raise InputError(f"{path} is empty.")
     return rows

@@ -1,53 +1,47 @@
 """Files as text, whether plain, gzipped, zipped or a workbook."""
 
 import csv
-import gzip
 import io
 import unicodedata
 import zipfile
-import zlib
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook
 
-from remir.errors import InputError, examples
+from remir.errors import InputError
+from remir.formats.archives import MOST_LINES, read_bytes, require_size
 
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 # Tried in this order when there is no byte order mark. Guessing from the content garbles short files.
 ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_lines: int = MOST_LINES) -> str:
     """The file's text with `\\n` line ends. A workbook gives its first filled sheet, tab-separated."""
-    try:
-        content = _unpack(path)
-        # Many tools save tab-separated text under the name .xls.
-        if path.suffix.lower() in WORKBOOK_SUFFIXES and content.startswith((b"PK", b"\xd0\xcf")):
-            return _first_sheet(content)
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError) as error:
-        raise InputError(f"{path} cannot be read: {error}") from error
-    text = UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup or ""
+    content = read_bytes(path, most_lines)
+    # Many tools save tab-separated text under the name .xls.
+    if path.suffix.lower() in WORKBOOK_SUFFIXES and content.startswith((b"PK", b"\xd0\xcf")):
+        try:
+            text = _first_sheet(content, path)
+        except (zipfile.BadZipFile, CalamineError) as error:
+            raise InputError(f"{path} cannot be read: {error}") from error
+    else:
+        text = decode(content)
+    del content
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as UTF-8 text or as an .xlsx workbook.")
     # macOS can write "ö" as two characters, which would make it another name.
     return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _unpack(path: Path) -> bytes:
-    content = path.read_bytes()
-    if content.startswith(b"\x1f\x8b"):
-        return gzip.decompress(content)
-    if path.suffix.lower() != ".zip":
-        return content
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    members = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX")]
-    if len(members) != 1:
-        raise InputError(f"{path} holds {len(members)} files ({examples(members)}). Unpack it and name the table.")
-    return archive.read(members[0])
+def decode(content: bytes) -> str:
+    return UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup or ""
 
 
-def _first_sheet(content: bytes) -> str:
+def _first_sheet(content: bytes, path: Path) -> str:
+    if content.startswith(b"PK"):
+        require_size(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()), path)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
     text = io.StringIO()

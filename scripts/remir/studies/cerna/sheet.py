@@ -9,7 +9,7 @@ from remir.errors import InputError, examples
 from remir.formats.checks import match_samples, require_filled, require_unique
 from remir.formats.clinical import PATIENT, is_unreported, patient_facts, sample_sheet, stage_number
 from remir.formats.numbers import is_missing, numbers
-from remir.formats.tables import read_table
+from remir.formats.tables import MOST_ROWS, read_table
 from remir.formats.text import read_text
 from remir.identifiers.tcga import one_per_patient, parse_barcode, patient_of
 
@@ -24,7 +24,7 @@ SEXES = {"male": "male", "m": "male", "female": "female", "f": "female"}
 
 def read_matched(path: Path, matrices: dict[Path, pd.DataFrame]) -> tuple[pd.DataFrame, list[pd.DataFrame], list[str]]:
     """The sheet's samples that every matrix has, sorted; those columns of the matrices; and notes on the rest."""
-    if PATIENT in read_text(path).partition("\n")[0]:
+    if PATIENT in read_text(path, MOST_ROWS).partition("\n")[0]:
         columns = [name for matrix in matrices.values() for name in matrix.columns]
         sheet = sample_sheet(columns, patient_facts(read_table(path, [PATIENT]), path))
         if sheet.empty:
