@@ -1,9 +1,14 @@
 """The one reader of users' tables, and the one writer of result tables."""
 
 import csv
+import gzip
+import io
+import math
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from remir.errors import InputError, examples
@@ -28,6 +33,7 @@ Column = str | tuple[str, ...]
 NOT_RUN = "not_run"
 MOST_ROWS = 2_000_000
 MOST_CELLS = 100_000_000
+CELLS_AT_ONCE = 1_000_000
 
 
 def read_table(
@@ -69,15 +75,16 @@ def read_cells(path: Path, *, quoted: bool = True) -> pd.DataFrame:
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     """Write tab-separated text (gzipped for `.gz`) without the index. No cell can run as a spreadsheet formula."""
-    safe = table.rename(columns=_protect)
-    for place, dtype in enumerate(safe.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            # Long tables repeat few names, and each is looked at once.
-            codes, names = pd.factorize(safe.iloc[:, place], use_na_sentinel=False)
-            safe.isetitem(place, pd.Series(list(map(_protect, names)), dtype=object).take(codes).set_axis(safe.index))
     # A fixed time stamp makes equal tables equal files.
-    compression = {"method": "gzip", "compresslevel": 1, "mtime": 0} if path.suffix == ".gz" else None
-    safe.to_csv(path, sep="\t", index=False, float_format="%.10g", lineterminator="\n", compression=compression)
+    target = gzip.GzipFile(path, "wb", compresslevel=1, mtime=0) if path.suffix == ".gz" else path.open("wb")
+    # A row of one empty cell must not look like a blank line.
+    blank = '""' if table.shape[1] == 1 else ""
+    step = CELLS_AT_ONCE // max(1, table.shape[1]) + 1
+    with io.TextIOWrapper(target, encoding="utf-8", newline="") as file:
+        file.write("\t".join(_written(name) or blank for name in table.columns) + "\n")
+        for start in range(0, len(table), step):
+            columns = [_written_column(column, blank) for _, column in table.iloc[start : start + step].items()]
+            file.write("\n".join(map("\t".join, zip(*columns, strict=True))) + "\n")
 
 
 def write_not_run(reason: str, path: Path) -> None:
@@ -164,6 +171,21 @@ def _requested_names(
     return [
         f"{name}.{names[:place].count(name)}" if name in names[:place] else name for place, name in enumerate(names)
     ]
+
+
+def _written_column(column: pd.Series, blank: str) -> list[str]:
+    """The cells as `to_csv` would write them, in a fraction of its time."""
+    if column.dtype.kind == "f":
+        return [blank if math.isnan(value) else f"{value:.10g}" for value in column.astype(float).tolist()]
+    # Long tables repeat few names and counts, and each is written once. A missing value has the code -1.
+    codes, distinct = pd.factorize(column)
+    write = str if column.dtype.kind in "iub" else _written
+    return np.array([*(write(value) or blank for value in distinct.tolist()), blank], dtype=object)[codes].tolist()
+
+
+def _written(cell: object) -> str:
+    text = str(_protect(cell))
+    return '"' + text.replace('"', '""') + '"' if re.search('[\t\n\r"]', text) else text
 
 
 def _protect(cell: object) -> object:
