@@ -46,7 +46,7 @@ def iterate_rows(text: str, separator: str, path: Path, *, quoted: bool = True) 
         skipinitialspace=True,
         strict=True,
     )
-    needs_more_than_trimming = any(mark in text for mark in (*_INVISIBLE, *_PROTECTED_STARTS))
+    needs_more_than_trimming = any(mark in text for mark in f"{_INVISIBLE}'")
     clean = clean_cell if needs_more_than_trimming else str.strip
     line = 1
     try:

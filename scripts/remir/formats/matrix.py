@@ -26,6 +26,7 @@ from remir.formats.numbers import is_missing, looks_numeric, needs_one_style, nu
 from remir.formats.text import read_text
 
 MOST_CELLS = 500_000_000
+MOST_FEATURES = 5_000_000
 CELLS_SAMPLED = 20_000
 # HTSeq and STAR report the reads that they could not assign as if these were genes; people add a total.
 SUMMARY_ROWS = re.compile(
@@ -63,8 +64,8 @@ def read_described_matrix(
     """`read_matrix`, and row for row the text columns that it leaves out."""
     names, values, descriptions = _split_columns(_read_body(path), path)
     kept = ~names.str.fullmatch(SUMMARY_ROWS)
-    names, values = names[kept], values[kept]
-    if values.empty:
+    names = names[kept]
+    if names.empty or values.empty:
         raise InputError(f"{path} has no numbers. It needs a row for each feature and a column for each sample.")
     require_unique(pd.Series(values.columns), path, "sample")
     if (names == "").any():
@@ -73,7 +74,7 @@ def read_described_matrix(
     if not allow_repeats:
         require_unique(names, path, "feature")
 
-    matrix = _as_floats(values, path)
+    matrix = _as_floats(values, kept.to_numpy(), path)
     unusable = np.isinf(matrix) if allow_missing else ~np.isfinite(matrix)
     if unusable.any():
         row, column = np.unravel_index(unusable.argmax(), matrix.shape)
@@ -88,7 +89,7 @@ def read_described_matrix(
 
 def _read_body(path: Path) -> pd.DataFrame:
     """The rows under the header by line number, through pandas' C parser: plain numbers typed, the rest text."""
-    text = read_text(path)
+    text = read_text(path, MOST_FEATURES)
     separator = find_separator(text)
     head = list(islice(iterate_rows(text, separator, path), HEAD_ROWS))
     start = find_header(head, path)
@@ -175,12 +176,11 @@ def _holds_words(cells: pd.Series) -> bool:
     return len(present) > 0 and bool(looks_numeric(present).mean() <= 0.5)
 
 
-def _as_floats(values: pd.DataFrame, path: Path) -> np.ndarray:
+def _as_floats(values: pd.DataFrame, rows: np.ndarray, path: Path) -> np.ndarray:
+    """Column by column, since picking rows and converting the whole table would each make a copy of it."""
     text_places = _text_places(values)
-    if not text_places:
-        return values.to_numpy(dtype=float)
-    matrix = np.empty(values.shape)
-    plain_places = sorted(set(range(values.shape[1])) - set(text_places))
-    matrix[:, plain_places] = values.iloc[:, plain_places].to_numpy(dtype=float)
-    matrix[:, text_places] = number_columns(values.iloc[:, text_places].map(_cell_text), path).to_numpy()
+    matrix = np.empty((rows.sum(), values.shape[1]), order="F")
+    for place in set(range(values.shape[1])) - set(text_places):
+        matrix[:, place] = values.iloc[:, place].to_numpy()[rows]
+    matrix[:, text_places] = number_columns(values.iloc[:, text_places][rows].astype(str), path).to_numpy()
     return matrix

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from remir.errors import InputError
+from remir.formats.cells import clean_cell
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "--", ".", "?"})
 
@@ -44,7 +45,7 @@ def number_columns(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
     """Text columns, indexed by line, as floats. One style of decimal mark is settled for all of them."""
     # A large table repeats few spellings, and each is parsed once.
     codes, distinct = pd.factorize(cells.to_numpy(dtype=object).ravel())
-    written = pd.Series(distinct, dtype=object)
+    written = pd.Series(list(map(clean_cell, distinct)), dtype=object)
 
     def refuse(which: pd.Series, problem: str) -> InputError:
         code = int(which.to_numpy().argmax())
