@@ -78,6 +78,14 @@ def test_a_source_can_be_replaced_or_skipped():
     assert "hmdd_v2" in skipped.absent_studies()["association"]
 
 
+@pytest.mark.parametrize("skipped", ["targetscan", "targetscan_families"])
+def test_a_database_and_its_companion_are_skipped_together(skipped):
+    config = own(targets=["targetscan", "targetscan_families", "mirdb", "refseq_transcripts"]) | {"skip": [skipped]}
+    assert [path.split("/")[-2] for path in only(config).inputs["targets"]] == ["mirdb", "refseq_transcripts"]
+    assert only(config).skipped == ["targetscan", "targetscan_families"]
+    assert Settings(config, ROOT).out_of_reach() == []
+
+
 def test_an_offline_run_drops_missing_defaults_but_never_a_named_input(folder):
     config = own(associations="hmdd_v2") | {"offline": True}
     assert [path for path in only(config).files if "/sources/" in path] == [only(config).inputs["associations"]]

@@ -190,7 +190,7 @@ def _with_named_members(table: pd.DataFrame, names: MirnaNames | None, path: Pat
     if names is None or not names.seeds():
         raise InputError(
             f"{path} gives miRcode's targets by family. Finding the members needs miRBase's miRNA.dat and "
-            "aliases.txt (the sources mirbase and mirbase_aliases)."
+            "aliases.txt (the sources mirbase and mirbase_aliases). Give those, or skip mircode too."
         )
     table = table.rename(columns={"named_family": "family"}).drop_duplicates()
     return _join(table, family_members(table["family"].unique(), names), "family", path)

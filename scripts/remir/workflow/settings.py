@@ -15,6 +15,8 @@ from remir.workflow.schema import Schema, conform, read_yaml, suggest
 STUDIES = ("epistasis", "offtarget", "association", "cerna")
 ANALYSIS_NAME = r"\w[\w.-]*"
 SIMULATED = "simulated:"
+# Neither file of a pair can be read without the other.
+COMPANIONS = ({"targetscan", "targetscan_families"}, {"mirdb", "refseq_transcripts"}, {"string_links", "string_info"})
 
 Files = str | list[str]
 """What a named input of a rule can be. An empty list is an input that was left out or skipped."""
@@ -28,7 +30,7 @@ class Analysis:
     inputs: dict[str, Files]
     options: dict[str, Any]
     skipped: list[str]
-    """The sources that it does without: those under `skip`, and default ones that an offline run cannot find."""
+    """The sources that it does without: those under `skip`, defaults that cannot be found, and their companions."""
     can_run: bool
 
     @property
@@ -76,8 +78,9 @@ class Settings:
         return reasons
 
     def out_of_reach(self) -> list[str]:
-        """The sources that are skipped although `skip` does not list them."""
-        return sorted({name for analysis in self.analyses() for name in analysis.skipped} - set(self.config["skip"]))
+        """The sources that are skipped because an offline run cannot find them."""
+        skipped = {name for analysis in self.analyses() for name in analysis.skipped} - set(self.config["skip"])
+        return sorted(filter(self._is_out_of_reach, skipped))
 
     def inputs(self, study: str, *keys: str) -> Callable[[Any], dict[str, Files]]:
         """For `unpack()` in a rule with an `{analysis}` wildcard: those inputs of the analysis."""
@@ -172,6 +175,9 @@ class Settings:
                 located = {one: self.locate(one, place=f"the config, under {place}.{key}") for one in references}
                 if part["format"] == "optional-input" and key not in given:
                     located |= dict.fromkeys(filter(self._is_out_of_reach, references))
+                for pair in COMPANIONS:
+                    if pair <= set(located) and not all(located[one] for one in pair):
+                        located |= dict.fromkeys(pair)
                 paths = [path for path in located.values() if path]
                 inputs[key] = paths[0] if paths and isinstance(value, str) else paths
                 skipped += [one for one, path in located.items() if not path]
