@@ -57,14 +57,14 @@ def mircode(write):
     )
 
 
-def test_targetscan_gives_human_members_with_their_conservation(targetscan, families, tmp_path):
+def test_targetscan_gives_human_members(targetscan, families, tmp_path):
     with zipfile.ZipFile(tmp_path / "targets.txt.zip", "w") as archive:
         archive.write(targetscan, targetscan.name)
     table = read_interactions([tmp_path / "targets.txt.zip", families])
     assert rows(table, *COLUMNS) == [
-        ("hsa-miR-15a-5p", "ENSG01", "AAA", "TargetScan", "", 2),
-        ("hsa-miR-16-5p", "ENSG01", "AAA", "TargetScan", "", 2),
-        ("hsa-miR-203a-3p", "ENSG03", "CCC", "TargetScan", "", -1),
+        ("hsa-miR-15a-5p", "ENSG01", "AAA", "TargetScan"),
+        ("hsa-miR-16-5p", "ENSG01", "AAA", "TargetScan"),
+        ("hsa-miR-203a-3p", "ENSG03", "CCC", "TargetScan"),
     ]
     pd.testing.assert_frame_equal(table, read_interactions([families, targetscan]))
 
@@ -88,7 +88,6 @@ def test_mirdb_keeps_confident_human_targets_once_a_gene(write, mirdb):
     plain = write("map.csv", "transcript,symbol", *(f"{t}.2,{g}" for t, g in genes.items()))
     for companion in (flat, plain):
         assert rows(read_interactions([mirdb, companion]), "mirna", "gene_symbol") == [("hsa-miR-16-5p", "AAA")]
-    assert read_interactions([mirdb, flat], mirdb_score=50)["gene_symbol"].tolist() == ["AAA", "BBB"]
 
 
 def test_mirtarbase_leaves_out_refuted_pairs_and_other_species(write):
@@ -101,7 +100,7 @@ def test_mirtarbase_leaves_out_refuted_pairs_and_other_species(write):
         "M3,hsa-miR-21,hsa,,Reporter,Functional MTI",
         "M4,mmu-miR-21,mmu,Ccc,Reporter,Functional MTI",
     )
-    assert rows(read_interactions([path]), "gene_symbol", "evidence") == [("AAA", "Functional MTI (Weak)")]
+    assert rows(read_interactions([path]), "mirna", "gene_symbol") == [("hsa-miR-21", "AAA")]
 
 
 def test_mircode_families_become_mirnas(mircode, names):
@@ -117,7 +116,7 @@ def test_encori_has_notes_above_its_header(write):
         "miRNAid | miRNAname | geneID | geneName | geneType",
         "MIMAT01 | hsa-miR-16-5p | ENSG01 | AAA | lncRNA",
     )
-    assert rows(read_interactions([path]), *COLUMNS[:4]) == [("hsa-miR-16-5p", "ENSG01", "AAA", "ENCORI")]
+    assert rows(read_interactions([path]), *COLUMNS) == [("hsa-miR-16-5p", "ENSG01", "AAA", "ENCORI")]
 
 
 def test_mir2disease_targets_are_split(write):
@@ -136,11 +135,11 @@ def test_mir2disease_targets_are_split(write):
 
 def test_plain_tables_keep_any_names(write):
     first = write("mine.csv", "MiRNA;Gene", "sim-1;ENSG01.4", "mmu-miR-21;RP11-34P13.7", "sim-1;ENSG01.4")
-    second = write("other.tsv", "gene_id | mirna | gene_symbol | note", "g1 | sim-2 | NA | x")
-    assert rows(read_interactions([first, second]), *COLUMNS[:4]) == [
-        ("mmu-miR-21", "", "RP11-34P13.7", "mine"),
-        ("sim-1", "ENSG01", "", "mine"),
-        ("sim-2", "g1", "", "other"),
+    second = write("mine.other.tsv", "gene_id | mirna | gene_symbol | note", "g1 | sim-2 | NA | x")
+    assert rows(read_interactions([first, second]), *COLUMNS) == [
+        ("mmu-miR-21", "", "RP11-34P13.7", str(first)),
+        ("sim-1", "ENSG01", "", str(first)),
+        ("sim-2", "g1", "", str(second)),
     ]
 
 
@@ -205,10 +204,10 @@ def test_real_tables_hold_the_edges_known_to_be_in_them(data, real_names):
     edges = found[
         found["gene_symbol"].isin(["KLF9", "SOD2"]) & found["mirna"].isin(["hsa-miR-218-5p", "hsa-miR-222-3p"])
     ]
-    assert rows(edges, "query", "gene_symbol", "database") == [
+    assert set(rows(edges, "query", "gene_symbol", "database")) == {
         ("hsa-mir-218-1", "KLF9", "TargetScan"),
-        ("hsa-mir-218-1", "KLF9", "mirdb_v6_score80"),
-    ]
+        ("hsa-mir-218-1", "KLF9", str(folder / "mirdb_v6_score80.tsv.gz")),
+    }
     validated = read_interactions([data / "association/hsa_MTI.csv.gz"])
     # The few others were withdrawn from miRBase.
     assert validated["mirna"].drop_duplicates().map(real_names.knows).mean() > 0.98

@@ -19,7 +19,7 @@ from remir.identifiers.families import family_members
 from remir.identifiers.genes import is_ensembl, strip_versions
 from remir.identifiers.mirna import MirnaNames
 
-COLUMNS = ["mirna", "gene_id", "gene_symbol", "database", "evidence", "conservation"]
+COLUMNS = ["mirna", "gene_id", "gene_symbol", "database"]
 # miRDB scores run from 50 to 100, and its authors call those above 80 most likely real.
 MIRDB_SCORE = 80.0
 MOST_PAIRS = 20_000_000
@@ -33,21 +33,17 @@ _GENE_SYMBOL = ("gene_symbol", "symbol", "gene_name", "target_symbol", "target_g
 logger = logging.getLogger(__name__)
 
 
-def read_interactions(
-    paths: Iterable[Path], names: MirnaNames | None = None, *, mirdb_score: float = MIRDB_SCORE
-) -> pd.DataFrame:
+def read_interactions(paths: Iterable[Path], names: MirnaNames | None = None) -> pd.DataFrame:
     """Read any mix of target tables and their companion files, each recognised by its columns.
 
     | Column | Holds |
     |---|---|
     | `mirna` | the name as the file has it, usually of a mature miRNA |
     | `gene_id`, `gene_symbol` | whichever the file has, else `""`; Ensembl ids lose their version |
-    | `database` | the publisher, or a plain table's file name without its suffixes |
-    | `evidence` | miRTarBase's support type, else `""` |
-    | `conservation` | of the TargetScan family: 2 broadly conserved, 1 conserved, 0 or -1 poorly; else NaN |
+    | `database` | the publisher, or a plain table's path |
 
     Rows are distinct and sorted. Of a publisher's file only human rows are kept: for miRDB those that score above
-    `mirdb_score`, and for miRTarBase all but the refuted ones. TargetScan needs its family table among `paths`, miRDB
+    `MIRDB_SCORE`, and for miRTarBase all but the refuted ones. TargetScan needs its family table among `paths`, miRDB
     a table of RefSeq transcripts, and miRcode `names` loaded from miRNA.dat.
     """
     tables, families, transcripts = [], [], []
@@ -58,7 +54,7 @@ def read_interactions(
         elif (table := _transcripts(layout)) is not None:
             transcripts.append(table)
         else:
-            tables.append((path, *_pairs(layout, mirdb_score)))
+            tables.append((path, *_pairs(layout)))
     if not tables and (families or transcripts):
         raise InputError("The interaction files are only companions (families or transcripts). Add a table of targets.")
 
@@ -77,18 +73,14 @@ def read_interactions(
 
 def _families(layout: Layout) -> pd.DataFrame | None:
     if layout.has("Seed+m8", "MiRBase ID"):
-        table = layout.columns(
-            mirna="MiRBase ID", seed="Seed+m8", family="miR family", conservation="Family Conservation?"
-        )
+        table = layout.columns(mirna="MiRBase ID", seed="Seed+m8", family="miR family")
         table = table[table["mirna"].str.startswith("hsa-")]
     elif layout.has("Seed+m8", "mirna") and not _names_genes(layout):
-        table = layout.columns(mirna="mirna", seed="Seed+m8").assign(family="", conservation="")
+        table = layout.columns(mirna="mirna", seed="Seed+m8").assign(family="")
     else:
         return None
     # TargetScan lists a miRNA that is cut in two ways as .1 and .2, each with its seed.
-    mirnas = table["mirna"].str.replace(r"\.\d$", "", regex=True)
-    conservation = pd.to_numeric(table["conservation"], errors="coerce").astype(float)
-    return table.assign(mirna=mirnas, conservation=conservation).reset_index(drop=True)
+    return table.assign(mirna=table["mirna"].str.replace(r"\.\d$", "", regex=True))
 
 
 def _transcripts(layout: Layout) -> pd.DataFrame | None:
@@ -107,12 +99,12 @@ def _names_genes(layout: Layout) -> bool:
     return any(map(layout.has, (*_GENE_ID, *_GENE_SYMBOL)))
 
 
-def _pairs(layout: Layout, mirdb_score: float) -> tuple[str, pd.DataFrame]:
+def _pairs(layout: Layout) -> tuple[str, pd.DataFrame]:
     """The database's name and its pairs, where a family may stand for the miRNA or a transcript for the gene."""
     first = layout.head[0][1]
     if len(first) == 3 and _TRANSCRIPT.fullmatch(first[1]):
         table = _human(layout.places({"mirna": 0, "transcript": 1, "score": 2}, floats=["score"]))
-        return "miRDB", table[table["score"] > mirdb_score]
+        return "miRDB", table[table["score"] > MIRDB_SCORE]
     if layout.has("miRNA", "Target Gene", "Support Type"):
         return "miRTarBase", _mirtarbase(layout)
     if layout.has("miRNAname", "geneID", "geneName"):
@@ -123,15 +115,15 @@ def _pairs(layout: Layout, mirdb_score: float) -> tuple[str, pd.DataFrame]:
         return "miR2Disease", read_validated_targets(layout.path)
     if (targetscan := _targetscan(layout)) is not None:
         return "TargetScan", targetscan
-    return layout.path.name.partition(".")[0], _plain(layout.path)
+    return str(layout.path), _plain(layout.path)
 
 
 def _mirtarbase(layout: Layout) -> pd.DataFrame:
     table = _human(layout.columns(mirna="miRNA", gene_symbol="Target Gene", evidence="Support Type")).drop_duplicates()
-    evidence = table["evidence"].str.strip().str.replace("(WeaK)", "(Weak)")
+    evidence = table["evidence"]
     # Some releases repeat a pair with no support type, which must not bring a refuted pair back.
     is_repeat = (evidence == "") & table.duplicated(["mirna", "gene_symbol"], keep=False)
-    return table.assign(evidence=evidence)[~is_repeat & ~evidence.str.startswith("Non-Functional")]
+    return table[~is_repeat & ~evidence.str.startswith("Non-Functional")]
 
 
 def _targetscan(layout: Layout) -> pd.DataFrame | None:
@@ -206,8 +198,7 @@ def _join(table: pd.DataFrame, companion: pd.DataFrame, key: str, path: Path) ->
 
 
 def _in_shape(table: pd.DataFrame) -> pd.DataFrame:
-    text = table.reindex(columns=COLUMNS[:-1], fill_value="").astype(str)
-    return text.assign(conservation=table.get("conservation", float("nan")))
+    return table.reindex(columns=COLUMNS, fill_value="").astype(str)
 
 
 def _finish(table: pd.DataFrame, database: str, path: Path) -> pd.DataFrame:

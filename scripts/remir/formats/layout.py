@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from remir.errors import InputError
-from remir.formats.cells import HEAD_ROWS, Row, find_separator, iterate_rows, name_columns, simplify
+from remir.formats.cells import HEAD_ROWS, Row, clean_cell, find_separator, iterate_rows, name_columns, simplify
 from remir.formats.text import read_text
 
 
@@ -27,13 +27,14 @@ class Layout:
         return self._header(names) is not None
 
     def columns(self, **names: str) -> pd.DataFrame:
-        """The named columns as text, as in `columns(mirna="miRNAname")`, at the speed of pandas' C parser."""
+        """The named columns as trimmed text, as in `columns(mirna="miRNAname")`, at the speed of pandas' C parser."""
         header = self._header(tuple(names.values()))
         if header is None:
             raise InputError(f"{self.path} needs the columns {', '.join(names.values())}.")
         line, cells = header
         written = [simplify(cell) for cell in name_columns(cells, [row for row in self.head if row[0] > line])]
-        return self.places({key: written.index(simplify(name)) for key, name in names.items()}, skip=line)
+        table = self.places({key: written.index(simplify(name)) for key, name in names.items()}, skip=line)
+        return table.apply(_trimmed)
 
     def places(self, places: Mapping[str, int], skip: int = 0, floats: Collection[str] = ()) -> pd.DataFrame:
         """The columns at these places, counted from 0, after the first `skip` lines. All but `floats` are text."""
@@ -57,6 +58,11 @@ class Layout:
     def _header(self, names: tuple[str, ...]) -> Row | None:
         wanted = set(map(simplify, names))
         return next((row for row in self.head if wanted <= set(map(simplify, row[1]))), None)
+
+
+def _trimmed(cells: pd.Series) -> pd.Series:
+    codes, distinct = pd.factorize(cells)
+    return pd.Series(list(map(clean_cell, distinct)), dtype=object).take(codes).set_axis(cells.index)
 
 
 def read_layout(path: Path) -> Layout:
