@@ -1,6 +1,8 @@
 import gzip
 import hashlib
 import io
+import subprocess
+import sys
 import tarfile
 import zipfile
 from dataclasses import replace
@@ -11,6 +13,7 @@ from remir.errors import DownloadError
 from remir.sources import download
 from remir.sources.catalogue import Source, read_catalogue
 from remir.sources.download import Downloader, NotFound
+from remir.sources.store import scratch_in
 from tests.conftest import ROOT
 from tests.loopback import PASSING_FAULTS
 
@@ -106,6 +109,18 @@ def test_a_half_written_file_is_replaced(downloader, source):
     stored.parent.mkdir(parents=True)
     stored.write_bytes(PACKED[:100])
     assert downloader.fetch(source).read_bytes() == PACKED
+
+
+def test_what_a_killed_download_left_is_cleared_but_not_a_running_one(downloader):
+    folder = downloader.place(PINNED.url, PINNED.file).parent
+    dies = f"""import os, pathlib, remir.sources.store as store
+with store.scratch_in(pathlib.Path({str(folder)!r})):
+    os._exit(0)"""
+    with scratch_in(folder) as running:
+        subprocess.run([sys.executable, "-c", dies], check=True)
+        assert len(list(folder.glob(".partial*"))) == 2
+        downloader.fetch(PINNED)
+        assert list(folder.glob(".partial*")) == [running]
 
 
 def test_a_checksum_recorded_at_first_fetch_binds_later_ones(downloader, server):

@@ -15,7 +15,7 @@ import urllib3
 
 from remir.errors import DownloadError, examples
 from remir.sources.catalogue import Source
-from remir.sources.store import Store
+from remir.sources.store import Store, written_whole
 from remir.sources.transfer import stream
 from remir.sources.verify import BadContent, checksum, verify_content
 
@@ -60,7 +60,8 @@ class Downloader(Store):
             found = stored
         if not record.exists():
             facts = {"url": source.url, "sha256": checksum(found), "bytes": found.stat().st_size}
-            write_atomically(record, json.dumps(facts | {"fetched": datetime.now(UTC).date().isoformat()}).encode())
+            with written_whole(record) as partial:
+                partial.write_text(json.dumps(facts | {"fetched": datetime.now(UTC).date().isoformat()}))
         return found
 
     def query(self, name: str, url: str, *, json: Any = None) -> Any:
@@ -86,29 +87,25 @@ class Downloader(Store):
                 _explain(name, url, target, f"`offline` is set, and it is not {searched}in {self.folder}")
             )
         url = self.redirect(url)
-        target.parent.mkdir(parents=True, exist_ok=True)
         for attempt in range(1, self.attempts + 1):
             wait = self.backoff * 2 ** (attempt - 1)
-            with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial") as scratch:
-                partial = Path(scratch, target.name)
-                try:
+            try:
+                with written_whole(target) as partial:
                     stream(url, partial, label=name, timeout=self.timeout, json=json)
                     verify(partial)
-                except requests.HTTPError as error:
-                    status = error.response.status_code
-                    problem = f"the server answered {status} {error.response.reason}"
-                    if status < 500 and status not in {408, 429}:
-                        raise (NotFound if status == 404 else DownloadError)(
-                            _explain(name, url, target, problem)
-                        ) from error
-                    wait = max(wait, _retry_after(error.response))
-                except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-                    problem = f"the connection failed ({error})"
-                except BadContent as error:
-                    problem = str(error)
-                else:
-                    partial.replace(target)
-                    return
+                return
+            except requests.HTTPError as error:
+                status = error.response.status_code
+                problem = f"the server answered {status} {error.response.reason}"
+                if status < 500 and status not in {408, 429}:
+                    raise (NotFound if status == 404 else DownloadError)(
+                        _explain(name, url, target, problem)
+                    ) from error
+                wait = max(wait, _retry_after(error.response))
+            except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+                problem = f"the connection failed ({error})"
+            except BadContent as error:
+                problem = str(error)
             log.warning("%s, attempt %d of %d: %s", name, attempt, self.attempts, problem)
             if wait > LONGEST_WAIT:
                 problem += f" and asks to wait {wait:.0f} s"
@@ -143,13 +140,6 @@ def link_to(file: Path, link: Path) -> None:
     link.parent.mkdir(parents=True, exist_ok=True)
     link.unlink(missing_ok=True)
     link.symlink_to(file.resolve())
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial") as scratch:
-        Path(scratch, path.name).write_bytes(content)
-        Path(scratch, path.name).replace(path)
 
 
 def _parse_json(path: Path) -> Any:

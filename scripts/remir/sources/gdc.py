@@ -3,7 +3,6 @@
 import re
 import shutil
 import tarfile
-import tempfile
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -13,6 +12,7 @@ from tqdm import tqdm
 
 from remir.errors import DownloadError, examples
 from remir.sources.download import Downloader
+from remir.sources.store import scratch_in
 from remir.sources.verify import BadContent, checksum, verify_content
 
 API = "https://api.gdc.cancer.gov"
@@ -85,13 +85,12 @@ def list_cases(downloader: Downloader, project: str) -> list[dict[str, Any]]:
 
 def fetch_files(downloader: Downloader, manifest: pd.DataFrame) -> list[Path]:
     """The file of each row, verified by MD5. Only those in neither the download folder nor the mirror are fetched."""
-    mirrored = {path.name: path for folder in downloader.mirror for path in folder.rglob("*")}
     paths, missing = [], {}
     for uuid, name, md5 in zip(manifest["id"], manifest["filename"], manifest["md5"], strict=True):
         if not re.fullmatch(r"[\w-]+", uuid):
             raise DownloadError(f"The manifest's id {uuid!r} is not a GDC file id.")
         stored = downloader.place(f"{API}/data/{uuid}", name)
-        found = next((path for path in (stored, mirrored.get(name)) if path and _has_md5(path, md5)), None)
+        found = next((path for path in (stored, *downloader.in_mirror(name)) if _has_md5(path, md5)), None)
         paths.append(found or stored)
         if not found:
             missing[uuid] = (stored, md5)
@@ -109,9 +108,8 @@ def fetch_files(downloader: Downloader, manifest: pd.DataFrame) -> list[Path]:
 
 def _fetch_archive(downloader: Downloader, wanted: dict[str, tuple[Path, str]]) -> None:
     """Store the archive's good members and strike them from `wanted`. Members' names are never used as paths."""
-    downloader.folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=downloader.folder, prefix=".partial") as scratch:
-        batch, unpacked = Path(scratch, "batch.tar.gz"), Path(scratch, "member")
+    with scratch_in(downloader.folder) as scratch:
+        batch, unpacked = scratch / "batch.tar.gz", scratch / "member"
         downloader.transfer(f"{len(wanted)} files of GDC", f"{API}/data", batch, json={"ids": list(wanted)})
         with tarfile.open(batch) as archive:
             for member in archive:

@@ -50,7 +50,7 @@ def fetch_file(*, geo_file: str, downloader: Downloader, link: Path) -> None:
 
 def fetch_series_matrices(series: str, downloader: Downloader) -> list[Path]:
     """A series' one matrix or, if it spans several platforms, the matrix of each."""
-    mirrored = {path.name for folder in downloader.mirror for path in folder.rglob(f"{series}-GPL*_matrix.txt.gz")}
+    mirrored = {path.name for path in downloader.mirror_files if path.match(f"{series}-GPL*_matrix.txt.gz")}
     if mirrored and downloader.offline:
         return [fetch_geo(name, downloader) for name in sorted(mirrored)]
     try:

@@ -2,7 +2,11 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+import shutil
+import socket
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -36,7 +40,7 @@ class Store:
 
     def in_mirror(self, file: str) -> list[Path]:
         """The mirror's files of that name."""
-        return [path for path in self.mirror_files if path.name == file]
+        return self._mirror_by_name.get(file, [])
 
     def may_have(self, source: Source) -> bool:
         """Whether a file here has the source's name or size. No checksum is taken, so this is quick."""
@@ -48,3 +52,34 @@ class Store:
     def mirror_files(self) -> list[Path]:
         walks = (entry for top in self.mirror for entry in sorted(os.walk(top, followlinks=True)))
         return [path for folder, _, files in walks for file in sorted(files) if (path := Path(folder, file)).is_file()]
+
+    @cached_property
+    def _mirror_by_name(self) -> dict[str, list[Path]]:
+        by_name: dict[str, list[Path]] = {}
+        for path in self.mirror_files:
+            by_name.setdefault(path.name, []).append(path)
+        return by_name
+
+
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[Path]:
+    """A temporary folder. Its name tells its process, so that those of killed runs go and those of live ones stay."""
+    folder.mkdir(parents=True, exist_ok=True)
+    prefix = f".partial@{socket.gethostname()}@"
+    for left in folder.glob(f"{prefix}*"):
+        try:
+            os.kill(int(left.name.split("@")[2]), 0)  # signal 0 only asks whether the process exists
+        except ProcessLookupError:
+            shutil.rmtree(left, ignore_errors=True)
+        except PermissionError:
+            pass  # another user's
+    with tempfile.TemporaryDirectory(dir=folder, prefix=f"{prefix}{os.getpid()}@") as scratch:
+        yield Path(scratch)
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """A file to write, which becomes `path` unless an error is raised."""
+    with scratch_in(path.parent) as scratch:
+        yield scratch / path.name
+        (scratch / path.name).replace(path)

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,7 +15,8 @@ from remir.formats.gdc import read_mirna_counts, read_star_annotation, read_star
 from remir.formats.tables import read_table, write_table
 from remir.identifiers.tcga import one_per_patient, parse_barcode
 from remir.sources import gdc
-from remir.sources.download import Downloader, write_atomically
+from remir.sources.download import Downloader
+from remir.sources.store import written_whole
 
 
 def fetch_genes(
@@ -87,9 +87,8 @@ def _saved(downloader: Downloader, output: Path, ask: Callable[[Path], object]) 
                 f"`offline` is set, and GDC's {output.name} is not in {downloader.folder} or the `mirror`. "
                 "Run the `download` target with a connection first, or give local files in place of `tcga`."
             )
-        with tempfile.TemporaryDirectory() as scratch:
-            ask(Path(scratch, output.name))
-            write_atomically(stored, Path(scratch, output.name).read_bytes())
+        with written_whole(stored) as partial:
+            ask(partial)
     shutil.copyfile(stored, output)
 
 
