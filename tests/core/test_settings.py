@@ -48,6 +48,7 @@ def test_the_demo_runs_only_when_no_study_is_configured():
         (own() | {"results": "a/{b}"}, "brackets"),
         (own(associations="absent.tsv"), r"association.mine.associations: there is no file .*absent.tsv"),
         (own(associations="hmdd2"), "Did you mean 'hmdd_v2'"),
+        (own(new_diseases=[False]), "new_diseases.0: False .* Put it in quotes"),
     ],
 )
 def test_a_bad_config_names_the_key(config, message):
@@ -67,6 +68,11 @@ def test_values_from_the_command_line_get_their_types():
     assert settings.config["offline"] is False
     options = settings.options("association", "seed", "tolerance")(SimpleNamespace(analysis="2024"))
     assert options == {"seed": 7, "tolerance": 1e-4}
+
+
+def test_paths_may_be_written_as_on_windows():
+    analysis = only(own(associations=".\\pairs.tsv") | {"results": "out\\mine", "mirror": ".\\"})
+    assert (analysis.inputs["associations"], analysis.folder) == ("pairs.tsv", "out/mine/association/mine")
 
 
 def test_a_source_can_be_replaced_or_skipped():

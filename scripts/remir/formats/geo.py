@@ -43,28 +43,28 @@ class Record:
 
     def table(self) -> pd.DataFrame:
         """The data table as text. GEOparse would turn probe 007 into 7 and the gene NA into a missing value."""
-        _, begun, rest = self.text.partition("_table_begin\n")
-        body, ended, _ = rest.partition(f"!{self.kind}_table_end")
+        _, begun, rest = self.text.partition("_table_begin")
+        body, ended = _table_lines(rest, self.kind)
         if begun and not ended:
             raise InputError(f"{self.path} is cut short inside the table of {self.name}. Download it again.")
-        if body.count("\n") < 2:
+        if "\n" not in body:
             raise InputError(f"{self.path}: {self.name} has no data table. Use its supplementary files.")
-        return _parse(body, self.path, dtype=str, na_filter=False, quoting=csv.QUOTE_NONE, index_col=False)
+        return _parse(body, self.path, dtype=str, na_filter=False, quoting=csv.QUOTE_NONE)
 
 
 def read_series_matrix(path: Path) -> SeriesMatrix:
     """A `GSE..._series_matrix.txt` file."""
     head, _, rest = read_text(path).partition("!series_matrix_table_begin")
-    body, ended, _ = rest.partition("!series_matrix_table_end")
+    body, ended = _table_lines(rest, "series_matrix")
     if not ended:
         raise InputError(f"{path} is cut short or is not a series matrix: its table has no end. Download it again.")
     fields: dict[str, list[list[str]]] = {}
     # Descriptions may hold line breaks and bare quotation marks, so a field runs up to the next "!" line.
-    for field in re.split(r"\n(?=!)", head.strip()):
+    for field in re.split(r'\n(?="?!)', head.strip()):
         name, *cells = (cell.strip().strip('"') for cell in field.replace("\n", " ").split("\t"))
         fields.setdefault(name, []).append(cells)
     if "!Sample_geo_accession" not in fields:
-        raise InputError(f"{path} has no !Sample_geo_accession line, so it is not a whole series matrix.")
+        raise InputError(f"{path} has no !Sample_geo_accession line. Give the whole series matrix, with GEO's tabs.")
     accessions = fields["!Sample_geo_accession"][0]
     samples = {
         name.removeprefix("!Sample_"): ["; ".join(filter(None, cells)) for cells in zip(*rows, strict=True)]
@@ -92,8 +92,14 @@ def read_soft(path: Path, kind: str) -> dict[str, Record]:
     return records
 
 
+def _table_lines(rest: str, kind: str) -> tuple[str, bool]:
+    """The lines between those of the markers, which a spreadsheet pads with tabs; and whether the table has an end."""
+    end = rest.find(f"!{kind}_table_end")
+    return rest[rest.find("\n") + 1 : rest.rfind("\n", 0, end)].strip("\n"), end >= 0
+
+
 def _parse(body: str, path: Path, **options: object) -> pd.DataFrame:
     try:
-        return pd.read_csv(io.BytesIO(body.strip("\n").encode()), sep="\t", low_memory=False, **options)
+        return pd.read_csv(io.BytesIO(body.encode()), sep="\t", index_col=False, low_memory=False, **options)
     except (pd.errors.ParserError, pd.errors.EmptyDataError) as error:
         raise InputError(f"{path} has a damaged table: {error}") from error

@@ -14,7 +14,7 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-"
 _GROUPED_BY_COMMAS = r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
 _DECIMAL_COMMA = r"[+-]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+),\d+(?:[eE][+-]?\d+)?"
 _GROUPED_BY_DOTS = r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+"
-# So many values with exactly three digits after the point, among whole numbers, are no accident.
+# Among so many values, it is no accident if all are whole or have exactly three digits after the point.
 MANY = 10
 _GAP_BETWEEN_THOUSANDS = "(?<=\\d)[ \u00a0\u202f'\u2019](?=\\d{3}(?:\\D|$))"
 
@@ -71,9 +71,10 @@ def number_columns(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
     elif (text.str.fullmatch(_GROUPED_BY_DOTS) | ~has_dot).all():
         if (text.str.count(r"\.") > 1).any():
             text = text.str.replace(".", "")
-        elif has_dot.sum() >= MANY and (~has_dot & ~missing).any():
+        elif (~missing).sum() > MANY and has_dot.any() and (~has_dot & ~missing).any():
             raise refuse(
-                has_dot, "may have a point between thousands, as every value with a point does. Save it as 1234."
+                has_dot,
+                "may have a point between thousands, as every value with a point does. Save it as 1234 or 1.2340.",
             )
     parsed = pd.to_numeric(text.mask(missing), errors="coerce").astype(float)
     if (parsed.isna() & ~missing).any():

@@ -14,7 +14,7 @@ def read_edges(paths: Sequence[Path], least_score: int = 400) -> pd.DataFrame:
     """The gene symbols at the two ends of each edge.
 
     Takes STRING's `protein.links` with its `protein.info`, whose edges must reach `least_score` out of 1000, or
-    tables with the columns `gene1` and `gene2`.
+    tables with the columns `gene1` and `gene2`, which STRING's website calls `node1` and `node2`.
     """
     links, names, plain = [], [], []
     for path in paths:
@@ -25,7 +25,9 @@ def read_edges(paths: Sequence[Path], least_score: int = 400) -> pd.DataFrame:
         if layout.has("string_protein_id", "preferred_name"):
             names.append(layout.columns(protein="string_protein_id", symbol="preferred_name"))
         else:
-            plain.append(layout.columns(gene1="gene1", gene2="gene2"))
+            end = "node" if layout.has("node1", "node2") else "gene"
+            table = layout.columns(gene1=f"{end}1", gene2=f"{end}2")
+            plain.append(table[(table != "").all(axis="columns")])
     if bool(links) != bool(names):
         raise InputError(f"{paths[0]}: STRING's protein.links and protein.info are needed together. Give or skip both.")
     if links:

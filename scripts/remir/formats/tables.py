@@ -68,9 +68,15 @@ def read_table(
 
 
 def read_cells(path: Path, *, quoted: bool = True) -> pd.DataFrame:
-    """A table without a header, as trimmed text indexed by line number, with columns numbered from 0."""
-    rows = _read_rows(path, quoted)
-    return _as_frame(rows, max(len(cells) for _, cells in rows))
+    """A table without a header, as trimmed text indexed by line number, with columns numbered from 0.
+
+    Comments are left out, and so are titles above a table of several columns.
+    """
+    rows = [row for row in _read_rows(path, quoted) if not _is_comment(row[1])]
+    is_wide = [len(cells) > 1 for _, cells in rows]
+    if sum(is_wide) > len(rows) / 2:
+        rows = rows[is_wide.index(True) :]
+    return _as_frame(rows, max((len(cells) for _, cells in rows), default=1))
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:

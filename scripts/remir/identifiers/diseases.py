@@ -40,7 +40,10 @@ class DiseaseNames:
         named: dict[str, tuple[str, ...]] = {
             name: (heading,) for name, heading in mesh.aliases.items() if heading in known
         }
-        named |= {name: tuple(headings) for name, headings in synonyms.items() if known.issuperset(headings)}
+        spellings = {fold(heading): heading for heading in sorted(known)}
+        for name, written in synonyms.items():
+            if all(fold(heading) in spellings for heading in written):
+                named[name] = tuple(spellings[fold(heading)] for heading in written)
         named |= {heading: (heading,) for heading in sorted(known)}
         self._exact = {fold(name): headings for name, headings in named.items()}
         self._loose = defaultdict(set)

@@ -25,8 +25,8 @@ class Store:
 
     @classmethod
     def from_config(cls, config: dict[str, Any], **others: Any) -> Self:
-        mirror = [Path(folder).expanduser() for folder in config["mirror"]]
-        return cls(Path(config["downloads"]).expanduser(), mirror, config["base_urls"], **others)
+        mirror = [local_path(folder) for folder in config["mirror"]]
+        return cls(local_path(config["downloads"]), mirror, config["base_urls"], **others)
 
     def place(self, url: str, file: str) -> Path:
         """Where a URL's file is stored. The folder follows the URL in use, so a stand-in's files stay apart."""
@@ -59,6 +59,11 @@ class Store:
         for path in self.mirror_files:
             by_name.setdefault(path.name, []).append(path)
         return by_name
+
+
+def local_path(written: str) -> Path:
+    """A path of a config or a sheet, which may have been written on Windows."""
+    return Path(written.replace("\\", "/")).expanduser()
 
 
 @contextmanager

@@ -51,6 +51,8 @@ def conform(value: Any, schema: Schema, place: str) -> Any:
         unknown = next(key for key in error.instance if key not in known)
         raise InputError(f"{prefix}unknown key {unknown!r}. {suggest(unknown, list(known))}")
     hint = error.schema.get("description", "") if error.validator in {"pattern", "anyOf", "oneOf"} else ""
+    if error.validator_value == "string" and isinstance(error.instance, bool | float):
+        hint = "Put it in quotes: without them, YAML takes yes, no, on, off and numbers for something else."
     raise InputError(f"{prefix}{error.message}. {hint}".strip())
 
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from remir.errors import InputError
 from remir.sources.catalogue import read_catalogue
-from remir.sources.store import Store
+from remir.sources.store import Store, local_path
 from remir.workflow.schema import Schema, conform, read_yaml, suggest
 
 STUDIES = ("epistasis", "offtarget", "association", "cerna")
@@ -121,7 +121,7 @@ class Settings:
             reference, beside, place = self.config["sources"][reference], Path(), f"sources.{reference}"
         elif reference in self.catalogue:
             return self._source_path(reference)
-        path = beside / Path(reference).expanduser()
+        path = beside / local_path(reference)
         if not path.exists() and reference.startswith("config/") and (self.root / reference).exists():
             return str(self.root / reference)
         if not path.is_file() and not self._is_module:
@@ -143,7 +143,7 @@ class Settings:
                         f"In the config, under {key}: no source {name!r}. {suggest(name, list(self.catalogue))}"
                     )
         for folder in self.config["mirror"]:
-            if not Path(folder).expanduser().is_dir():
+            if not local_path(folder).is_dir():
                 raise InputError(f"In the config, under mirror: there is no folder {Path(folder).absolute()}.")
         if not any(self.config.get(study) for study in self.config.get("studies") or STUDIES):
             raise InputError("The config has no analysis to run. Add one under a study's name, or change `studies`.")
@@ -209,4 +209,4 @@ class Settings:
 def _folder(text: str) -> str:
     if re.search(r"[{}<>]", text):
         raise InputError(f"In the config, under results: Snakemake would read the brackets in {text!r} as a pattern.")
-    return str(Path(text).expanduser())
+    return str(local_path(text))

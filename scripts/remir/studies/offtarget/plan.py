@@ -7,6 +7,7 @@ from pathlib import Path
 
 from remir.errors import InputError
 from remir.sources.geo import geo_source
+from remir.sources.store import local_path
 from remir.studies.offtarget.sheet import read_sheet, split_files
 
 GEO = "geo:"
@@ -45,7 +46,7 @@ def _resolve(name: str, folder: Path, sources: Collection[str]) -> str:
         return GEO + geo_source(name.removeprefix(GEO)).name
     if name in sources:
         return name
-    path = Path(name.replace("\\", "/")).expanduser()
+    path = local_path(name)
     if re.search("[{}]", str(folder / path)):
         raise InputError(f"Snakemake would read the braces in {folder / path} as a pattern. Rename it or link to it.")
     for place in (folder / path, path):

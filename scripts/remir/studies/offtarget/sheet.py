@@ -74,7 +74,8 @@ def _read(path: Path, required: list[str], optional: list[str]) -> pd.DataFrame:
     rules = {column: ("|".join(words), " or ".join(words)) for column, words in CHOICES.items()} | PATTERNS
     for column in table.columns.intersection(list(rules)):
         pattern, meaning = rules[column]
-        values = table[column].str.lower().replace(SPELLINGS)
+        # pandas writes 2.0 in a column of numbers that has gaps.
+        values = table[column].str.lower().str.removesuffix(".0").replace(SPELLINGS)
         wrong = (values != "") & ~values.map(lambda value, pattern=pattern: bool(re.fullmatch(pattern, value)))
         if wrong.any():
             line = wrong.idxmax()
