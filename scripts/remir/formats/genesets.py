@@ -1,11 +1,16 @@
-"""Gene set libraries in the GMT format, including Enrichr's dialect of it."""
+"""Gene set libraries in the GMT format, including Enrichr's dialect of it, and plain lists of genes."""
 
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from remir.errors import InputError
+from remir.formats.cells import HEAD_ROWS, is_counter, simplify
+from remir.formats.checks import require_no_dates
+from remir.formats.tables import read_cells
 from remir.formats.text import read_text
+
+_HEADINGS = {"gene", "genes", "symbol", "genesymbol", "genename", "hgncsymbol", "x"}  # R calls a vector x
 
 
 def read_gmt(path: Path) -> dict[str, list[str]]:
@@ -34,6 +39,23 @@ def read_gmt(path: Path) -> dict[str, list[str]]:
     if not library:
         raise InputError(f"{path} holds no gene set. A GMT line is a term, a description and genes, separated by tabs.")
     return library
+
+
+def read_gene_list(path: Path) -> list[str]:
+    """The column under a heading such as `gene` or `symbol`. Without one, the only row or else the first column."""
+    cells = read_cells(path)
+    rows, columns = cells.head(HEAD_ROWS).map(simplify).isin(_HEADINGS).to_numpy().nonzero()
+    if len(rows):
+        below = cells.iloc[rows[0] + 1 :]
+        # R leaves the heading of its row numbers out.
+        is_shifted = cells.shape[1] > columns[0] + 1 and is_counter(list(below[0])) and not cells.iloc[rows[0], -1]
+        names = below[columns[0] + is_shifted]
+    else:
+        names = cells.iloc[0].set_axis([*cells.index] * cells.shape[1]) if len(cells) == 1 else cells[0]
+    require_no_dates(names, path)
+    if not any(names):
+        raise InputError(f"{path} lists no gene. Give one symbol a line.")
+    return list(filter(None, names))
 
 
 def write_gmt(library: Mapping[str, Iterable[str]], path: Path) -> None:

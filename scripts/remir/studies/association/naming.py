@@ -7,8 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from remir.errors import InputError, examples
+from remir.formats.checks import require_filled
 from remir.formats.hmdd import read_hmdd
+from remir.formats.layout import read_layout
 from remir.formats.numbers import is_missing
+from remir.formats.tables import read_cells, read_table
 from remir.identifiers.diseases import DiseaseNames, fold
 from remir.identifiers.mirna import MirnaNames, split_name
 
@@ -25,13 +28,29 @@ def read_reports(path: Path) -> pd.DataFrame:
             raise InputError(
                 f"{path}, line {line}: the {column} is missing ({table[column][line]!r}). Fill it in or remove the row."
             )
-    if table["disease"].str.fullmatch(_MIRNA).mean() > 0.5:
-        raise InputError(
-            f"{path}: the column 'disease' holds miRNAs ({examples(table['disease'].unique())}). Swap the headers."
-        )
+    _require_diseases(table["disease"], path)
     # HMDD 3.2 gives the MeSH heading beside its own name for a disease.
     disease = table["mesh_name"].mask(is_missing(table["mesh_name"]), table["disease"])
     return pd.DataFrame({"mirna": table["mirna"], "disease": disease, "pmids": table["pmid"].map(pubmed_ids)})
+
+
+def read_pairs(path: Path) -> pd.DataFrame:
+    """A benchmark's `mirna` and `disease`, folded. Without a header, they are the first two columns."""
+    if read_layout(path).has("disease"):
+        table = read_table(path, [("mirna", "mirna_id"), "disease"])[["mirna", "disease"]]
+    else:
+        table = read_cells(path).reindex(columns=[0, 1], fill_value="").set_axis(["mirna", "disease"], axis="columns")
+    for column in table:
+        require_filled(table[column], path)
+    _require_diseases(table["disease"], path)
+    return table.map(fold)
+
+
+def _require_diseases(names: pd.Series, path: Path) -> None:
+    if names.str.fullmatch(_MIRNA).mean() > 0.5:
+        raise InputError(
+            f"{path}: the column 'disease' holds miRNAs ({examples(names.unique())}). Swap the headers, or add some."
+        )
 
 
 def pubmed_ids(cell: str) -> list[int]:
