@@ -28,7 +28,7 @@ def find_separator(text: str) -> str:
     head = list(islice((line for line in iterate_lines(text) if line.strip() and line[0] != "#"), HEAD_ROWS))
     agreement = {}
     for separator in "\t;,| ":
-        widths = Counter(len(re.sub(r'"[^"]*"', "", line).strip(" \n").split(separator)) for line in head)
+        widths = Counter(len(re.sub(r'"[^"]*"', "x", line).strip(" \n").split(separator)) for line in head)
         lines_alike, width = max(((count, width) for width, count in widths.items()), default=(0, 1))
         if width > 1 and widths[1] <= len(head) / 2:
             agreement[separator] = lines_alike
