@@ -87,7 +87,9 @@ def test_rerun_keeps_the_saved_release_and_works_offline(gdc, downloader):
 
 def test_a_mirror_replaces_the_network(gdc, downloader, tmp_path):
     run(downloader)
-    shutil.move(downloader.folder, tmp_path / "mirror")
+    shutil.move(downloader.folder, tmp_path / "elsewhere")
+    (tmp_path / "mirror").mkdir()
+    (tmp_path / "mirror" / "linked").symlink_to(tmp_path / "elsewhere")
     assert_counts(run(replace(downloader, offline=True, mirror=[tmp_path / "mirror"])))
 
 

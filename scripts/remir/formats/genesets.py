@@ -42,16 +42,15 @@ def read_gmt(path: Path) -> dict[str, list[str]]:
 
 
 def read_gene_list(path: Path) -> list[str]:
-    """The column under a heading such as `gene` or `symbol`. Without one, the only row or else the first column."""
+    """The column under a heading such as `gene` or `symbol`. Without one, the only row or first column of names."""
     cells = read_cells(path)
     rows, columns = cells.head(HEAD_ROWS).map(simplify).isin(_HEADINGS).to_numpy().nonzero()
     if len(rows):
-        below = cells.iloc[rows[0] + 1 :]
-        # R leaves the heading of its row numbers out.
-        is_shifted = cells.shape[1] > columns[0] + 1 and is_counter(list(below[0])) and not cells.iloc[rows[0], -1]
-        names = below[columns[0] + is_shifted]
+        names = cells.iloc[rows[0] + 1 :, columns[0]]
+    elif len(cells) == 1:
+        names = cells.iloc[0].set_axis(cells.index.repeat(cells.shape[1]))
     else:
-        names = cells.iloc[0].set_axis([*cells.index] * cells.shape[1]) if len(cells) == 1 else cells[0]
+        names = cells[1 if cells.shape[1] > 1 and is_counter(list(cells[0])) else 0]
     require_no_dates(names, path)
     if not any(names):
         raise InputError(f"{path} lists no gene. Give one symbol a line.")

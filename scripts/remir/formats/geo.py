@@ -95,7 +95,8 @@ def read_soft(path: Path, kind: str) -> dict[str, Record]:
 def _table_lines(rest: str, kind: str) -> tuple[str, bool]:
     """The lines between those of the markers, which a spreadsheet pads with tabs; and whether the table has an end."""
     end = rest.find(f"!{kind}_table_end")
-    return rest[rest.find("\n") + 1 : rest.rfind("\n", 0, end)].strip("\n"), end >= 0
+    header, line_end, rows = rest[rest.find("\n") + 1 : rest.rfind("\n", 0, end)].strip("\n").partition("\n")
+    return header.rstrip() + line_end + rows, end >= 0
 
 
 def _parse(body: str, path: Path, **options: object) -> pd.DataFrame:
