@@ -14,7 +14,7 @@ from benchmarks.harness import DATA, Result, time_call, time_code, time_workflow
 from remir.methods.count_scaling import normalise, size_factors
 from remir.methods.differential import differential_expression
 from remir.methods.ica import contrast, repeated_ica, whiten
-from remir.methods.triplets import find_triplets, normal_scores, sensitivity
+from remir.methods.triplets import find_triplets, sensitivity, unit_scores
 from remir.stats.survival import cox
 from remir.studies.cerna.cohort_simulation import simulate_cohort
 from remir.studies.cerna.prepare import read_cohort
@@ -81,10 +81,10 @@ def triplets() -> Iterator[Result]:
 
     def ours(count: int) -> float:
         targets = np.ones((count, count), dtype=bool)
-        return find_triplets(*(normal_scores(x[:, :count]) for x in data), targets, targets).effect.mean()
+        return find_triplets(*(unit_scores(x[:, :count]) for x in data), targets, targets).effect.mean()
 
     def loop(count: int) -> float:
-        lncrnas, mirnas, mrnas = (normal_scores(x[:, :count]).T for x in data)
+        lncrnas, mirnas, mrnas = (unit_scores(x[:, :count]).T for x in data)
         r = np.array([np.corrcoef([m, a, b]) for m in mirnas for a in lncrnas for b in mrnas])
         return sensitivity(r[:, 0, 1], r[:, 0, 2], r[:, 1, 2]).mean()
 

@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.epistasis_error_rates import paper_cohort
 from benchmarks.harness import DATA, Result, time_call, time_code, time_workflow
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.methods import eben
+from remir.methods.columns import term_columns
 from remir.methods.eben_steps import draw_folds, paper_scores
 from remir.methods.stepwise import find_effects
-from remir.methods.terms import term_columns
 from remir.studies.epistasis.simulate import cohort_tables, correlated_scores
 
 SAMPLES, FEATURES, PERMUTATIONS = 233, 376, 2000

@@ -15,8 +15,8 @@ from tqdm import trange
 
 from benchmarks.harness import DATA
 from remir.formats.work import restore
+from remir.methods.columns import term_columns
 from remir.methods.stepwise import feature_scores, find_effects
-from remir.methods.terms import term_columns
 from remir.studies.epistasis import prepare
 from remir.studies.epistasis.records import Cohort
 

@@ -19,7 +19,7 @@ import yaml
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ["REMIR_DATA"]).resolve() if os.environ.get("REMIR_DATA") else None
-MEMORY_CAP_GB = 10
+MEMORY_CAP_GB = 12
 SLOWEST_SHOWN = 3
 
 

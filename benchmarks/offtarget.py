@@ -16,7 +16,7 @@ from tensorly.decomposition import tucker
 
 from benchmarks.harness import Result, time_call, time_workflow
 from remir.formats.geo import read_series_matrix
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.methods.extraction import standardise
 from remir.methods.hosvd import hosvd
 from remir.studies.offtarget.prepare import read_experiments

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from remir.errors import InputError
-from remir.formats.tables import read_result
+from remir.formats.results import read_result
 from remir.methods.link_predictor import forecast
 from remir.report.summary import Summary
 from remir.studies.association import controls, findings, prepare, published

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from remir.errors import DownloadError, InputError
 from remir.formats.clinical import flatten_cases, patient_facts, stage_number
 from remir.formats.gdc import read_mirna_counts, read_star_annotation, read_star_counts
-from remir.formats.tables import read_result, read_table
+from remir.formats.results import read_result
+from remir.formats.tables import read_table
 from remir.sources import gdc as client
 from remir.sources.download import Downloader
 from remir.sources.tcga import choose_aliquots, fetch_genes, fetch_mirnas

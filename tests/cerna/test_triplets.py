@@ -6,21 +6,21 @@ from scipy import stats
 
 from remir.methods.count_scaling import normalise
 from remir.methods.stable_modules import stable_modules
-from remir.methods.triplets import evidence, find_triplets, hold_fixed, normal_scores, sensitivity
+from remir.methods.triplets import evidence, find_triplets, hold_fixed, sensitivity, unit_scores
 from remir.studies.cerna.cohort_simulation import simulate_cohort
 
 
 def search_inputs(seed, **sizes):
     cohort = simulate_cohort(seed, **sizes)
     lncrna, mirna, mrna = (cohort.kind == kind for kind in ("lncrna", "mirna", "mrna"))
-    scores = [normal_scores(normalise(cohort.counts[:, kind])[cohort.tumour]) for kind in (lncrna, mirna, mrna)]
+    scores = [unit_scores(normalise(cohort.counts[:, kind])[cohort.tumour]) for kind in (lncrna, mirna, mrna)]
     return scores, [cohort.targets[:, kind] for kind in (lncrna, mrna)], cohort
 
 
-def test_normal_scores_share_tied_ranks():
+def test_unit_scores_share_tied_ranks():
     x = np.random.default_rng(0).poisson(2, (30, 4))
     expected = stats.norm.ppf(stats.rankdata(x, axis=0) / 31)
-    np.testing.assert_allclose(normal_scores(x).T @ normal_scores(x), np.corrcoef(expected.T))
+    np.testing.assert_allclose(unit_scores(x).T @ unit_scores(x), np.corrcoef(expected.T))
 
 
 @given(st.integers(0, 10**6))

@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from remir.formats.tables import NOT_RUN, read_result
+from remir.formats.results import NOT_RUN, read_result
 from tests.cerna.gdc_stand_in import GdcStandIn, serve_real_cohort
 from tests.conftest import ROOT
 

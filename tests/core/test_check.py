@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from remir.errors import RemirError
-from remir.formats.tables import write_not_run, write_table
+from remir.formats.results import write_not_run, write_table
 from remir.report.check import check, describe_table, differences, record
 from remir.report.claims import Measurement, write_measurements
 

@@ -1,6 +1,6 @@
 import pytest
 
-from remir.formats.tables import read_result
+from remir.formats.results import read_result
 from remir.report.claims import Measurement, agrees, write_claims, write_measurements
 
 STATED = """id\tdescription\tpublished\ttolerance\tneeds\tnote

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from remir.errors import InputError
-from remir.formats import archives, matrix, tables
+from remir.formats import archives, matrix, results, tables
 from remir.formats.genesets import read_gene_list, read_gmt
 from remir.formats.measurements import Wanted, read_measurements
 from remir.formats.mesh import Mesh
@@ -158,7 +158,7 @@ def test_limits_of_lines_and_cells(saved, monkeypatch):
 
 @pytest.mark.parametrize("columns", [slice(None), ["name"], ["p"]])
 def test_a_table_is_written_as_pandas_writes_it(tmp_path, monkeypatch, columns):
-    monkeypatch.setattr(tables, "CELLS_AT_ONCE", 2)
+    monkeypatch.setattr(results, "CELLS_AT_ONCE", 2)
     table = pd.DataFrame(
         {
             "name": ['a "b"', None, "c\td", "", "é\nf"],
@@ -169,6 +169,6 @@ def test_a_table_is_written_as_pandas_writes_it(tmp_path, monkeypatch, columns):
             7: pd.Series([1 / 3, "x", None, 2, 2], dtype=object),
         }
     ).loc[:, columns]
-    tables.write_table(table, tmp_path / "a.tsv")
+    results.write_table(table, tmp_path / "a.tsv")
     expected = table.to_csv(sep="\t", index=False, float_format="%.10g", lineterminator="\n")
     assert (tmp_path / "a.tsv").read_bytes() == expected.encode()

@@ -14,7 +14,8 @@ from remir.errors import InputError
 from remir.formats.checks import match_samples, require_counts
 from remir.formats.matrix import read_described_matrix, read_matrix
 from remir.formats.numbers import numbers
-from remir.formats.tables import read_result, read_table, write_table
+from remir.formats.results import read_result, write_table
+from remir.formats.tables import read_table
 
 CLEAN = "gene\t001\tTCGA-A1\tÉté\nNA\t1.5\t2\t0\nTP53\t10.25\t-3\t7\n007\t0\t1200.5\t4\n"
 EXPECTED = pd.DataFrame(

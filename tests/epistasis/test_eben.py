@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from remir.methods import eben, eben_steps
-from remir.methods.terms import normal_scores
+from remir.methods.columns import normal_scores
 from tests.epistasis.plain_eben import PlainFit
 
 CASES = [f"main{k:02}" for k in range(1, 13)] + [f"pair{k:02}" for k in range(1, 11)]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from remir.formats.tables import read_result
+from remir.formats.results import read_result
 from remir.formats.work import restore, store
 from remir.studies.epistasis import annotation, published, references, replicates, simulate
 from remir.studies.epistasis.records import OUTER_FOLD, PERMUTATION

@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from remir.formats.tables import read_result
+from remir.formats.results import read_result
 from tests.offtarget import geo_files
 from tests.offtarget.builders import counts_and_sheet, write
 from tests.offtarget.stand_in import StandIn, base_urls

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from remir.formats.tables import read_result
+from remir.formats.results import read_result
 from remir.workflow.settings import STUDIES
 from tests.workflow.conftest import SNAKEMAKE, run
 

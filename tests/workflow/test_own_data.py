@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from remir.formats.tables import read_result
+from remir.formats.results import read_result
 from remir.sources.catalogue import read_catalogue
 from remir.sources.verify import checksum
 from remir.workflow.settings import STUDIES

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.report.claims import write_claims
 from remir.report.mirnas import write_mirnas
 from remir.report.page import write_page

@@ -1,22 +1,15 @@
-"""The one reader of users' tables, and the one writer of result tables."""
+"""The one reader of users' tables."""
 
 import csv
-import gzip
-import io
-import math
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from remir.errors import InputError, examples
 from remir.formats.cells import (
-    FORMULA_STARTS,
     HEAD_ROWS,
     Row,
-    clean_cell,
     find_header,
     find_separator,
     is_counter,
@@ -30,10 +23,8 @@ from remir.formats.text import read_text
 Column = str | tuple[str, ...]
 """A column's name, or its name followed by other names that it may have in the file."""
 
-NOT_RUN = "not_run"
 MOST_ROWS = 2_000_000
 MOST_CELLS = 100_000_000
-CELLS_AT_ONCE = 1_000_000
 
 
 def read_table(
@@ -77,43 +68,6 @@ def read_cells(path: Path, *, quoted: bool = True) -> pd.DataFrame:
     if sum(is_wide) > len(rows) / 2:
         rows = rows[is_wide.index(True) :]
     return _as_frame(rows, max((len(cells) for _, cells in rows), default=1))
-
-
-def write_table(table: pd.DataFrame, path: Path) -> None:
-    """Write tab-separated text (gzipped for `.gz`) without the index. No cell can run as a spreadsheet formula."""
-    # A fixed time stamp makes equal tables equal files.
-    target = gzip.GzipFile(path, "wb", compresslevel=1, mtime=0) if path.suffix == ".gz" else path.open("wb")
-    # A row of one empty cell must not look like a blank line.
-    blank = '""' if table.shape[1] == 1 else ""
-    step = CELLS_AT_ONCE // max(1, table.shape[1]) + 1
-    with io.TextIOWrapper(target, encoding="utf-8", newline="") as file:
-        file.write("\t".join(_written(name) or blank for name in table.columns) + "\n")
-        for start in range(0, len(table), step):
-            columns = [_written_column(column, blank) for _, column in table.iloc[start : start + step].items()]
-            file.write("\n".join(map("\t".join, zip(*columns, strict=True))) + "\n")
-
-
-def write_not_run(reason: str, path: Path) -> None:
-    """Stand in for a table that could not be made. A bare header would read as "nothing was found"."""
-    write_table(pd.DataFrame({NOT_RUN: [reason]}), path)
-
-
-def read_result(path: Path, text: Sequence[str] = (), rows: int | None = None) -> pd.DataFrame:
-    """A table of `write_table`, with numbers as numbers. Name in `text` the columns that hold names."""
-    table = pd.read_csv(
-        path,
-        sep="\t",
-        dtype=dict.fromkeys(text, str),
-        keep_default_na=False,
-        na_values=[""],
-        nrows=rows,
-        low_memory=False,
-        skip_blank_lines=False,
-    ).rename(columns=clean_cell)
-    for name in table.columns:
-        if name in text or (pd.api.types.is_string_dtype(table[name].dtype) and len(table)):
-            table[name] = table[name].fillna("").astype(str).map(clean_cell).astype(str)
-    return table
 
 
 def _read_rows(path: Path, quoted: bool, most_rows: int = MOST_ROWS) -> list[Row]:
@@ -177,28 +131,3 @@ def _requested_names(
     return [
         f"{name}.{names[:place].count(name)}" if name in names[:place] else name for place, name in enumerate(names)
     ]
-
-
-def _written_column(column: pd.Series, blank: str) -> list[str]:
-    """The cells as `to_csv` would write them, in a fraction of its time."""
-    if column.dtype.kind == "f":
-        return [blank if math.isnan(value) else f"{value:.10g}" for value in column.astype(float).tolist()]
-    # Long tables repeat few names and counts, and each is written once. A missing value has the code -1.
-    codes, distinct = pd.factorize(column)
-    write = str if column.dtype.kind in "iub" else _written
-    return np.array([*(write(value) or blank for value in distinct.tolist()), blank], dtype=object)[codes].tolist()
-
-
-def _written(cell: object) -> str:
-    text = str(_protect(cell))
-    return '"' + text.replace('"', '""') + '"' if re.search('[\t\n\r"]', text) else text
-
-
-def _protect(cell: object) -> object:
-    if not isinstance(cell, str) or not cell.lstrip().startswith(FORMULA_STARTS) or cell in FORMULA_STARTS:
-        return cell
-    try:
-        float(cell)
-    except ValueError:
-        return f"'{cell.lstrip()}"
-    return cell

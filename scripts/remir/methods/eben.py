@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtr
 
+from remir.methods.columns import term_columns
 from remir.methods.eben_kernel import quirks, state
 from remir.methods.eben_kernel.search import search
-from remir.methods.terms import term_columns
 
 # Room for terms, as a number and as a share of the samples. A fit that needs more starts again with twice as much.
 FIRST_SLOTS, FIRST_SLOTS_PER_SAMPLE = 256, 0.7

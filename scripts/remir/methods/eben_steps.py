@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from remir.methods.columns import normal_scores, term_columns
 from remir.methods.eben import Fit, Problem
 from remir.methods.eben_kernel import quirks
 from remir.methods.progress import in_threads
-from remir.methods.terms import normal_scores, term_columns
 
 ALPHAS = 1 - 0.05 * np.arange(20)
 LAMBDA_FRACTIONS = 0.001 ** (np.arange(20) / 19)  # of the largest penalty

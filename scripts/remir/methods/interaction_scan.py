@@ -8,7 +8,8 @@ from itertools import chain
 
 import numpy as np
 
-from remir.methods.null_models import Null, outside, unit_columns
+from remir.methods.columns import outside, unit_columns
+from remir.methods.null_models import Null
 from remir.methods.progress import in_threads
 
 Term = tuple[int, int]

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, ndtr, stdtr
 
+from remir.methods.columns import outside, unit_columns
+
 RIDGE = 0.04  # a prior standard deviation of 5 on log odds keeps them finite when a term separates the levels
 
 
@@ -85,16 +87,6 @@ def fit_null(y: np.ndarray, known: np.ndarray, *, ordinal: bool) -> Null:
     basis = _orthonormal(design * root_weight[:, None])
     residual = outside(basis, scores[np.arange(len(y)), levels] / root_weight)
     return OrdinalNull(coefficients, root_weight, basis, residual, levels, cumulative)
-
-
-def outside(basis: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    return columns - basis @ (basis.T @ columns)
-
-
-def unit_columns(columns: np.ndarray, scale: np.ndarray | float = 1.0) -> np.ndarray:
-    """Columns of unit length. One that is only rounding error beside `scale` becomes zero."""
-    lengths = np.linalg.norm(columns, axis=0)
-    return columns / np.where(lengths > 1e-6 * scale, lengths, np.inf)
 
 
 def _orthonormal(design: np.ndarray) -> np.ndarray:

@@ -7,13 +7,17 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+ON_A_TERMINAL = {"delay": 3, "leave": False}
+IN_A_LOG = {"delay": 20, "mininterval": 20, "maxinterval": 600, "miniters": 1}
 
 
 def shown(items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
     """The items, with a bar once the loop has proved long. A log file gets a line only now and then."""
-    timing = {"delay": 3} if sys.stderr.isatty() else {"delay": 20, "mininterval": 20, "maxinterval": 600}
-    return iter(tqdm(items, label, total, leave=False, disable=not label, **timing))
+    style = ON_A_TERMINAL if sys.stderr.isatty() else IN_A_LOG
+    return iter(tqdm(items, label, total, disable=not label, **style))
 
 
 def in_threads(work: Callable[[Item], Result], items: Collection[Item], label: str, threads: int) -> Iterator[Result]:

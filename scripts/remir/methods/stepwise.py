@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from remir.methods.columns import normal_scores, term_columns
 from remir.methods.interaction_scan import MainScan, PairScan, Term
 from remir.methods.null_models import Null, fit_null
-from remir.methods.terms import normal_scores, term_columns
 
 MAIN_SHARE = 0.25  # of the error rate; the rest is for the pairs, which are far more and harder to find
 MOST_TERMS = 40

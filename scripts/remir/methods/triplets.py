@@ -9,9 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import stdtr, stdtrit
+
+from remir.methods.columns import normal_scores, outside, unit_columns
 
 TRIPLETS_PER_BLOCK = 100_000
+MIRNAS_PER_BLOCK = 32
 
 
 @dataclass(frozen=True)
@@ -33,25 +36,20 @@ class Triplets:
         return sensitivity(self.r_lncrna_mirna, self.r_mrna_mirna, self.r_lncrna_mrna)
 
 
-def normal_scores(x: np.ndarray) -> np.ndarray:
-    """Normal quantiles of each column's ranks, centred and of unit length, so that products are correlations.
+def unit_scores(x: np.ndarray) -> np.ndarray:
+    """Each column's normal scores, centred and of unit length, so that products are correlations.
 
     Ranks keep a single extreme sample from producing a tiny P-value.
     """
-    rows = np.array(x.T, dtype=float, order="C")
-    quantile = ndtri(np.arange(1, 2 * len(x) + 2) / (2 * len(x) + 2))
-    for row in rows:
-        ordered = np.sort(row)
-        row[:] = quantile[ordered.searchsorted(row, "left") + ordered.searchsorted(row, "right")]
-    rows -= rows.mean(axis=1, keepdims=True)
-    return (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)).T
+    scores = normal_scores(x)
+    scores -= scores.mean(axis=0)
+    return unit_columns(scores)
 
 
 def hold_fixed(scores: np.ndarray, covariates: np.ndarray) -> np.ndarray:
-    """`normal_scores` less what the covariates (samples x terms) explain, so that products are partial correlations."""
+    """`unit_scores` less what the covariates (samples x terms) explain, so that products are partial correlations."""
     basis = np.linalg.qr(covariates - covariates.mean(axis=0)).Q
-    residuals = np.asfortranarray(scores - basis @ (basis.T @ scores))
-    return residuals / np.maximum(np.linalg.norm(residuals, axis=0), 1e-6)
+    return unit_columns(np.asfortranarray(outside(basis, scores)))
 
 
 def sensitivity(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> np.ndarray:
@@ -89,23 +87,35 @@ def _correlate(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.clip(x.T @ y, -0.999999, 0.999999)
 
 
+def _repressed(
+    mirnas: np.ndarray, rnas: np.ndarray, targets: np.ndarray, least: float
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each miRNA, the targets that fall with it by a correlation of at least `least`, and those correlations."""
+    for start in range(0, len(targets), MIRNAS_PER_BLOCK):
+        block = slice(start, start + MIRNAS_PER_BLOCK)
+        columns = np.flatnonzero(targets[block].any(axis=0))
+        for r, is_target in zip(
+            _correlate(mirnas[:, block], rnas[:, columns]), targets[block][:, columns], strict=True
+        ):
+            kept = is_target & (r <= -least)
+            yield columns[kept], r[kept]
+
+
 def _promising(
     scores: tuple[np.ndarray, np.ndarray, np.ndarray], lncrna_targets: np.ndarray, mrna_targets: np.ndarray, cut: float
 ) -> Iterator[np.ndarray]:
     """Blocks of rows (lncRNA, miRNA, mRNA, a, b, c, evidence) for the candidates whose evidence reaches `cut`."""
     lncrnas, mirnas, mrnas = scores
     r_cut = cut / np.hypot(1, cut)
-    a, b = _correlate(mirnas, lncrnas), _correlate(mirnas, mrnas)
-    for mirna in range(len(a)):
-        repressed = np.flatnonzero(lncrna_targets[mirna] & (a[mirna] <= -r_cut))
-        mrna = np.flatnonzero(mrna_targets[mirna] & (b[mirna] <= -r_cut))
+    sides = _repressed(mirnas, lncrnas, lncrna_targets, r_cut), _repressed(mirnas, mrnas, mrna_targets, r_cut)
+    for mirna, ((lncrna, a), (mrna, b)) in enumerate(zip(*sides, strict=True)):
         partners = mrnas[:, mrna]
-        for lncrna in np.array_split(repressed, 1 + len(repressed) * len(mrna) // TRIPLETS_PER_BLOCK):
-            c = _correlate(lncrnas[:, lncrna], partners)
+        for some in np.array_split(np.arange(len(lncrna)), 1 + len(lncrna) * len(mrna) // TRIPLETS_PER_BLOCK):
+            c = _correlate(lncrnas[:, lncrna[some]], partners)
             i, j = np.nonzero(c >= r_cut)
-            correlations = a[mirna, lncrna[i]], b[mirna, mrna[j]], c[i, j]
+            correlations = a[some[i]], b[j], c[i, j]
             block = np.column_stack(
-                [lncrna[i], np.full(len(i), mirna), mrna[j], *correlations, evidence(*correlations)]
+                [lncrna[some[i]], np.full(len(i), mirna), mrna[j], *correlations, evidence(*correlations)]
             )
             yield block[block[:, -1] >= cut]
 
@@ -122,7 +132,7 @@ def find_triplets(
 ) -> Triplets:
     """Benjamini-Hochberg over every candidate.
 
-    The first three arrays are `normal_scores` (samples x features); the targets are boolean, miRNAs x features.
+    The first three arrays are `unit_scores` (samples x features); the targets are boolean, miRNAs x features.
     A candidate with any P-value above `fdr` cannot be a discovery, so it is counted but never held in memory.
     `covariates` is how many were taken out of the scores with `hold_fixed`.
     """

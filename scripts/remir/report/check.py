@@ -17,7 +17,8 @@ import pandas as pd
 
 from remir.errors import RemirError
 from remir.formats.numbers import numbers
-from remir.formats.tables import NOT_RUN, read_result, read_table, write_table
+from remir.formats.results import NOT_RUN, read_result, write_table
+from remir.formats.tables import read_table
 
 P_VALUE = re.compile(r"(^|_)(p|padj|pvalue)(_|$)")
 # Smaller P-values may be rounding noise, as in 1 - F(t).

@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from remir.formats.tables import read_result, read_table, write_table
+from remir.formats.results import read_result, write_table
+from remir.formats.tables import read_table
 
 REPRODUCED, DIFFERS, NOT_COMPARABLE, NOT_RUN = VERDICTS = ("reproduced", "differs", "not comparable", "not run")
 # An analysis's kind of data, the most telling first, and why it cannot settle a claim.

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.identifiers.mirna import MirnaNames
 from remir.report.summary import Summary
 

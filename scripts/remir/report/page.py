@@ -12,7 +12,7 @@ from urllib.parse import quote
 import jinja2
 import pandas as pd
 
-from remir.formats.tables import NOT_RUN, read_result
+from remir.formats.results import NOT_RUN, read_result
 from remir.report.claims import NOT_RUN as CLAIM_NOT_RUN
 from remir.report.claims import VERDICTS
 from remir.report.papers import PAPERS

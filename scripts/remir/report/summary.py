@@ -58,7 +58,8 @@ class Summary:
     @classmethod
     def read(cls, path: Path) -> "Summary":
         def exhibit(fields: dict[str, Any]) -> Exhibit:
-            return Exhibit(**fields | {"controls": list(map(exhibit, fields["controls"]))})
+            controls = list(map(exhibit, fields.pop("controls")))
+            return Exhibit(**fields, controls=controls)
 
         fields = json.loads(path.read_bytes())
         exhibits = {key: list(map(exhibit, fields[key])) for key in ("findings", "published")}

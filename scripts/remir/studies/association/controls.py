@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from remir.formats.tables import write_not_run, write_table
+from remir.formats.results import write_not_run, write_table
 from remir.formats.work import restore
 from remir.methods.link_predictor import forecast
 from remir.methods.network import SOURCES
 from remir.methods.progress import shown
-from remir.report.style import save, save_message
+from remir.report.not_run import not_run
+from remir.report.style import save
 from remir.stats.roc import auc, average_precision, bootstrap_interval
 from remir.studies.association import figures, models, protocols
 from remir.studies.association.dataset import Benchmark, Dataset
@@ -50,7 +51,7 @@ def compare(
             rows = by_disease(measure(trials, (one[model] for one in scores)))
             measured += [rows.reset_index().assign(protocol=protocol, model=model)] if len(rows) else []
     if not measured:
-        return _not_run(protocols.NOTHING_TO_TEST, [table, diseases], figure, simulated)
+        return not_run(protocols.NOTHING_TO_TEST, [table, diseases], figure, simulated=simulated)
     each = pd.concat(measured)
     summary = pd.DataFrame(
         {"protocol": protocol, "model": model} | _summarise(rows, group[group["model"] == models.COUNT], seed)
@@ -77,7 +78,7 @@ def ablate(
 ) -> None:
     """Refit without each source, under the twin folds and the later release (or else the later papers)."""
     if not ablation:
-        return _not_run("the config sets ablation to false", [table], figure, simulated)
+        return not_run("the config sets ablation to false", [table], figure, simulated=simulated)
     available = _trials(restore(dataset), min_mirnas, seed)
     in_time = protocols.LATER_RELEASE if protocols.LATER_RELEASE in available else protocols.LATER_PAPERS
     rows = []
@@ -90,7 +91,7 @@ def ablate(
                 summary = _summarise(_measure_model(trials, model, rank, seed), full, seed)
                 rows.append({"protocol": protocol, "model": model, "without": source} | summary)
     if not rows:
-        return _not_run(protocols.NOTHING_TO_TEST, [table], figure, simulated)
+        return not_run(protocols.NOTHING_TO_TEST, [table], figure, simulated=simulated)
     changes = pd.DataFrame(rows).rename(columns=lambda name: name.replace("gain", "change"))
     write_table(changes, table)
     save(figures.ablation(changes), figure, simulated=simulated)
@@ -147,9 +148,3 @@ def _summarise(rows: pd.DataFrame, baseline: pd.DataFrame, seed: int) -> dict[st
         low, high = bootstrap_interval(column, seed=seed)
         summary |= {name: column.mean(), f"{name}_low": low, f"{name}_high": high}
     return summary
-
-
-def _not_run(reason: str, tables: list[Path], figure: list[Path], simulated: bool) -> None:
-    for path in tables:
-        write_not_run(reason, path)
-    save_message(f"Not run: {reason}.", figure, simulated=simulated)

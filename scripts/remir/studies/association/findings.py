@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.formats.work import restore
 from remir.methods.link_predictor import forecast
 from remir.report.style import save, save_message

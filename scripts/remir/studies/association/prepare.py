@@ -9,13 +9,12 @@ import pandas as pd
 
 from remir.errors import InputError, examples
 from remir.formats.checks import require_at_least, require_at_most
-from remir.formats.tables import read_cells, read_table, write_table
+from remir.formats.results import write_table
 from remir.formats.work import restore, store
-from remir.identifiers.diseases import fold
 from remir.methods.link_predictor import is_dated
 from remir.report.summary import count
 from remir.studies.association.dataset import Benchmark, Dataset
-from remir.studies.association.naming import read_reports
+from remir.studies.association.naming import read_pairs, read_reports
 from remir.studies.association.references import References
 
 MOST_ROWS = 1_000_000
@@ -117,10 +116,7 @@ def _matrix(pairs: pd.DataFrame, mirnas: pd.Index, diseases: pd.Index) -> np.nda
 
 def _benchmark(train_path: Path, test_path: Path, references: References, reports: pd.DataFrame) -> Benchmark:
     """The training pairs alone make the network. They take their PubMed ids from the analysis's own table."""
-    cells = read_cells(train_path)
-    require_at_least(cells.shape[1], 2, "columns", train_path)
-    train = pd.DataFrame({"mirna": cells[0], "disease": cells[1]}).map(fold)
-    test = read_table(test_path, [("mirna", "mirna_id"), "disease"]).map(fold)
+    train, test = read_pairs(train_path), read_pairs(test_path)
     naming = references.naming
     pairs = naming.resolve(train.assign(pmids=0)).drop(columns="pmid")
     data = references.describe(pairs.merge(reports, how="left").fillna({"pmid": 0}).astype({"pmid": int}), [])

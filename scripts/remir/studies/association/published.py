@@ -7,12 +7,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from remir.errors import InputError
-from remir.formats.tables import read_result, write_not_run, write_table
+from remir.formats.results import read_result, write_table
 from remir.formats.work import restore
 from remir.methods import mirai
 from remir.methods.progress import shown
 from remir.report.claims import write_measurements
-from remir.report.style import save, save_message
+from remir.report.not_run import not_run
+from remir.report.style import save
 from remir.stats.roc import roc_curve
 from remir.studies.association import example, figures, models, protocols
 from remir.studies.association.dataset import Dataset
@@ -54,10 +55,7 @@ def reproduce(
     scores = {model: _scores_by_rank(trials, model, ranks) for model in models.MIRAI}
     measured = {(model, one): measure(trials, scores[model][one]) for model in models.MIRAI for one in ranks}
     if measured[models.RECIPE, rank].empty:
-        for path in tables:
-            write_not_run(protocols.NOTHING_TO_TEST, path)
-        for paths in (figure1, figure2, sweep_figure):
-            save_message(f"Not run: {protocols.NOTHING_TO_TEST}.", paths, simulated=simulated)
+        not_run(protocols.NOTHING_TO_TEST, tables, figure1, figure2, sweep_figure, simulated=simulated)
         write_measurements(measure_example(), measurements)
         return
 

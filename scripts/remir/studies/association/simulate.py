@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 
 AFFINITY = 12
 FIRST_PMID = 90_000_000

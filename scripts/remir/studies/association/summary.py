@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from remir.formats.tables import NOT_RUN, read_result
+from remir.formats.results import NOT_RUN, read_result
 from remir.formats.work import restore
 from remir.report.summary import Exhibit, MirnaEvidence, Summary, count
 from remir.studies.association import models, naming, protocols

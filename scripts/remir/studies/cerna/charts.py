@@ -2,14 +2,12 @@
 
 import textwrap
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from remir.formats.tables import write_not_run
-from remir.report.style import BLACK, BLUE, GREY, VERMILION, plain, save_message
+from remir.report.style import BLACK, BLUE, GREY, VERMILION, plain
 from remir.stats.survival import kaplan_meier
 
 
@@ -38,9 +36,3 @@ def say(axes: Axes, message: str) -> None:
     """A panel that only says why it is empty."""
     axes.set_axis_off()
     axes.text(0.5, 0.5, textwrap.fill(plain(message, 300), 42), ha="center", va="center", color=GREY)
-
-
-def not_run(reason: str, table: Path, figure: list[Path], simulated: bool) -> None:
-    """A table and its figure that only say why they were not made."""
-    write_not_run(reason, table)
-    save_message(reason, figure, simulated=simulated)

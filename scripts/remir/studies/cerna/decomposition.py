@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from remir.errors import InputError
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.methods.count_scaling import normalise
 from remir.methods.ica import Whitened, components_for, principal_variances, whiten
 from remir.methods.joint_nmf import joint_nmf, lift

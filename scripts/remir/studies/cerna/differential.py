@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from remir.formats.tables import write_not_run, write_table
+from remir.formats.results import write_not_run, write_table
 from remir.methods.differential import differential_expression
 from remir.studies.cerna.cohort import Cohort
 

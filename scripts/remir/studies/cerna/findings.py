@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from remir.formats.tables import write_not_run, write_table
+from remir.formats.results import write_table
 from remir.methods.stable_modules import Modules, stable_modules
 from remir.methods.triplets import find_triplets
+from remir.report.not_run import not_run
 from remir.report.style import save_message
 from remir.stats.survival import concordance
 from remir.studies.cerna import findings_figures as figures
 from remir.studies.cerna import survival, survival_figures
-from remir.studies.cerna.charts import not_run
 from remir.studies.cerna.cohort import Cohort, Targets
 from remir.studies.cerna.triplets import beyond_modules, describe, null_counts, prepare_search
 
@@ -46,8 +46,7 @@ def run(
     stable = stable_modules(data.normalised(), components=ica["components"], runs=ica["runs"], seed=seed)
     best: list[dict[str, list[int]]] = []
     if known.why_no_triplets:
-        not_run(known.why_no_triplets, findings, findings_figure, simulated)
-        not_run(known.why_no_triplets, nulls, nulls_figure, simulated)
+        not_run(known.why_no_triplets, [findings, nulls], findings_figure, nulls_figure, simulated=simulated)
     else:
         search = prepare_search(data, known)
         found = find_triplets(*search.scores, *search.targets, fdr=fdr)
@@ -78,9 +77,7 @@ def run(
     figures.modules(ranking, modules_figure, simulated=simulated)
 
     if why_not := data.why_no_survival or ("" if names or best else "There is no module or triplet to test."):
-        not_run(why_not, cox, survival_figure, simulated)
-        write_not_run(why_not, risk)
-        write_not_run(why_not, risk_test)
+        not_run(why_not, [cox, risk, risk_test], survival_figure, simulated=simulated)
         return
     rnas = {name: columns for triplet in best for name, columns in triplet.items()}
     expression = data.expression(list(rnas.values()))

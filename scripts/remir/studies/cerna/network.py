@@ -7,11 +7,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from remir.formats.tables import read_result, write_not_run, write_table
+from remir.formats.results import read_result, write_not_run, write_table
+from remir.report.not_run import not_run
 from remir.stats.enrichment import enrich
 from remir.studies.cerna import network_figures as figures
 from remir.studies.cerna import survival, survival_figures
-from remir.studies.cerna.charts import not_run
 from remir.studies.cerna.cohort import LNCRNA, MRNA, Cohort, Targets
 
 FEATURE_TEXT = ("feature", "name", "type")
@@ -53,7 +53,9 @@ def run(
         write_table(terms, enrichment)
         figures.figure3(terms, list(references["gene_sets"]), figure3, simulated=simulated)
     else:
-        not_run("Enrichment needs a gene set library, and all were skipped.", enrichment, figure3, simulated)
+        not_run(
+            "Enrichment needs a gene set library, and all were skipped.", [enrichment], figure3, simulated=simulated
+        )
 
     for table, path in ((node_table[NODE_COLUMNS], nodes), (edge_table, edges)):
         if known.why_no_triplets:
@@ -70,8 +72,7 @@ def run(
     figures.figure4(node_table, edge_table, links, known.why_no_triplets, figure4, simulated=simulated)
 
     if data.why_no_survival:
-        not_run(data.why_no_survival, cox, figure5, simulated)
-        not_run(data.why_no_survival, permuted, permuted_figure, simulated)
+        not_run(data.why_no_survival, [cox, permuted], figure5, permuted_figure, simulated=simulated)
         return
     signatures = known.signatures | _network_signatures(node_table, edge_table)
     models = survival.published_models(data, signatures)

@@ -13,7 +13,7 @@ from remir.formats.genesets import read_gmt
 from remir.formats.interactions import read_interactions
 from remir.formats.lncrnadisease import read_lncrna_diseases
 from remir.formats.matrix import read_matrix
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.identifiers.genes import GeneSymbols, strip_versions
 from remir.identifiers.mirna import MirnaNames
 from remir.studies.cerna.cohort import LNCRNA, MIRNA, MRNA, RNA_TYPES, Cohort

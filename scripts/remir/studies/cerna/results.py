@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from remir.formats.tables import NOT_RUN, read_result
+from remir.formats.results import NOT_RUN, read_result
 from remir.studies.cerna.cohort import Cohort
 
 NAME_COLUMNS = ("feature", "name", "id", "signature", "rna", "lncrna", "mirna", "mrna", "term")

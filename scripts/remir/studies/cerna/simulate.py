@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from remir.formats.genesets import write_gmt
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.studies.cerna.cohort_simulation import Simulation, simulate_cohort
 
 HUBS = 3

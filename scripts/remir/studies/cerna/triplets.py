@@ -7,7 +7,7 @@ import pandas as pd
 
 from remir.methods.progress import shown
 from remir.methods.stable_modules import Modules
-from remir.methods.triplets import Triplets, find_triplets, hold_fixed, normal_scores
+from remir.methods.triplets import Triplets, find_triplets, hold_fixed, unit_scores
 from remir.stats.overlap import log_upper_tail
 from remir.studies.cerna.cohort import LNCRNA, MRNA, Cohort, Targets
 
@@ -36,7 +36,7 @@ def prepare_search(cohort: Cohort, known: Targets) -> Search:
     def detected(rnas: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
         x = cohort.expression(rnas)[tumours]
         kept = np.flatnonzero((x > 0).mean(axis=0) >= 0.5)
-        return kept, normal_scores(x[:, kept])
+        return kept, unit_scores(x[:, kept])
 
     def targeted(kind: str) -> tuple[np.ndarray, np.ndarray]:
         columns = np.flatnonzero(cohort.is_type(kind) & known.targets[mirnas].any(axis=0))

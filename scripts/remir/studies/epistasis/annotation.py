@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from remir.formats.tables import write_not_run, write_table
+from remir.formats.results import write_not_run, write_table
 from remir.formats.work import restore, store
 from remir.report import style
 from remir.report.claims import write_measurements

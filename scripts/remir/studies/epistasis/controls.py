@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.formats.work import restore, store
 from remir.report import style
 from remir.studies.epistasis.records import FOLD_SEED, OUTER_FOLD, PERMUTATION, Cohort, Controls, Published

@@ -11,7 +11,7 @@ import pandas as pd
 from remir.errors import InputError
 from remir.formats.cells import simplify
 from remir.formats.numbers import looks_numeric, numbers
-from remir.methods.null_models import outside
+from remir.methods.columns import outside
 from remir.methods.stepwise import LEAST_FREEDOM
 from remir.studies.epistasis.phenotype import fold_labels, is_unknown
 from remir.studies.epistasis.prepare import read_sheet

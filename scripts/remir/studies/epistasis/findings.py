@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.formats.work import restore, store
 from remir.methods.stepwise import Discovery, feature_scores, find_effects
 from remir.report import style

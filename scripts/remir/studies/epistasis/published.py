@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.formats.work import restore, store
 from remir.methods.eben_steps import SIGNIFICANCE, Step, best_visit, draw_folds, four_steps, paper_scores
 from remir.studies.epistasis.records import Cohort, Published, Response

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from remir.formats.work import restore, store
+from remir.methods.columns import normal_scores, term_columns
 from remir.methods.eben_steps import (
     ALPHAS,
     FOLDS,
@@ -21,7 +22,6 @@ from remir.methods.eben_steps import (
     paper_scores,
 )
 from remir.methods.progress import in_threads
-from remir.methods.terms import normal_scores, term_columns
 from remir.studies.epistasis.records import FOLD_SEED, OUTER_FOLD, PERMUTATION, Cohort, Published
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from remir.formats.genesets import write_gmt
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 
 SAMPLES, FEATURES, GENES = 160, 14, 120
 # By feature number: effects on the liability behind stage, whose noise has a standard deviation of 1.

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tqdm import trange
 
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.methods.extraction import outlier_p
 from remir.methods.hosvd import hosvd
+from remir.methods.progress import shown
 from remir.methods.supervised import sam_p, welch_p
 from remir.report.style import BLUE, VERMILION, new_figure, save
 from remir.stats.multiple import benjamini_hochberg
@@ -45,7 +45,7 @@ def simulate(recipe: str, trials: int, rng: np.random.Generator) -> tuple[pd.Dat
     """Each method's selection rates, and each trial's first pair vector, arm vector and P-values."""
     treated = np.tile([False, True], PAIRS)
     rates, vectors = [], []
-    for _ in trange(trials, desc=f"Simulation, {recipe} recipe", delay=5, leave=False):
+    for _ in shown(range(trials), f"Simulation, {recipe} recipe"):
         tensor = artificial_tensor(recipe, rng)
         decomposition, matrix = hosvd(tensor), tensor.reshape(GENES, -1)
         p = [outlier_p(decomposition, [0]), welch_p(matrix, treated), sam_p(matrix, treated, rng)]

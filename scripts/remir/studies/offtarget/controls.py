@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.formats.work import restore
 from remir.methods.progress import shown
 from remir.studies.offtarget.comparison import GeneList, compare, gene_catalogue

@@ -8,7 +8,7 @@ import pandas as pd
 from remir.formats.agilent import GREEN, RED
 from remir.formats.archives import TABLE_NAME
 from remir.formats.geo import SeriesMatrix, read_series_matrix
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.sources.download import Downloader
 from remir.sources.geo import fetch_series_matrices
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from remir.formats.genesets import read_gmt
+from remir.formats.genesets import read_gene_list, read_gmt
+from remir.formats.results import read_result, write_not_run, write_table
 from remir.formats.string import read_edges
-from remir.formats.tables import read_cells, read_result, write_not_run, write_table
 from remir.identifiers.genes import GeneSymbols
 from remir.identifiers.mirna import split_name
 from remir.report.style import save, save_message
@@ -152,8 +152,7 @@ def _write_dicer(
         )
         result[f"{direction}_experiments"] = len(dicer)
     if bound:
-        names = read_cells(bound)[0]
-        genes = set(known.spellings(names[~names.str.fullmatch(r"(?i)genes?|(gene.?)?symbol|")]).values())
+        genes = set(known.spellings(read_gene_list(bound)).values())
         found = [overlap(listed, genes, ENRICHR_BACKGROUND) for listed in lists.values()]
         result["bound_shared"] = [one.shared for one in found]
         result["bound_odds_ratio"] = [one.odds_ratio for one in found]

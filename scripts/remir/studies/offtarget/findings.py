@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from remir.errors import InputError
-from remir.formats.tables import write_not_run, write_table
+from remir.formats.results import write_not_run, write_table
 from remir.formats.work import restore
 from remir.identifiers.genes import GeneSymbols
 from remir.identifiers.mirna import MirnaNames

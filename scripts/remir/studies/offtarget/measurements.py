@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from remir.formats.cells import simplify
-from remir.formats.tables import NOT_RUN
+from remir.formats.results import NOT_RUN
 from remir.report.claims import Measurement
 from remir.stats.overlap import format_p
 from remir.studies.offtarget.libraries import LIBRARIES, SIGNIFICANT

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from remir.errors import InputError, examples
 from remir.formats.checks import require_at_least, require_at_most, require_counts
 from remir.formats.measurements import Measurements
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 from remir.formats.work import store
 from remir.identifiers.genes import GeneSymbols, Orthologs
 from remir.methods.normalisation import guess_scale
+from remir.methods.progress import shown
 from remir.studies.offtarget.assemble import assemble
 from remir.studies.offtarget.design import arrange, build_model
 from remir.studies.offtarget.experiment import Experiment
@@ -64,7 +64,7 @@ def read_experiments(
         paths = {name: samples.parent / name for cell in cells for name in split_files(cell)}
     known, homologs = GeneSymbols.load(symbols), Orthologs.load(orthologs) if orthologs else None
     ready, records = [], []
-    for name, rows in tqdm(sheet.groupby("experiment", sort=False), "Experiments", delay=5, leave=False):
+    for name, rows in shown(sheet.groupby("experiment", sort=False), "Experiments"):
         if skipped := sorted({file for cell in rows["file"] for file in split_files(cell)} - set(paths)):
             records.append({"experiment": name, "skipped": " ".join(skipped)})
             continue

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from remir.formats.tables import write_not_run, write_table
+from remir.formats.results import write_not_run, write_table
 from remir.formats.work import restore
 from remir.methods.extraction import flatness, separation
 from remir.methods.supervised import anova_p, sam_f

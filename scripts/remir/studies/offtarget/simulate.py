@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from remir.formats.genesets import write_gmt
-from remir.formats.tables import write_table
+from remir.formats.results import write_table
 
 MIRNAS = [f"miR-{number}" for number in range(9001, 9009)]
 """No human miRNA has such a number."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from remir.formats.tables import NOT_RUN, read_result
+from remir.formats.results import NOT_RUN, read_result
 from remir.report.claims import write_measurements
 from remir.report.summary import MirnaEvidence, Summary, count
 from remir.studies.offtarget.exhibits import finding_exhibits, published_exhibits
