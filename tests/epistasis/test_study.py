@@ -1,11 +1,13 @@
 """The study's steps on simulated data with planted answers, and the workflow as users run it."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from remir.errors import InputError
 from remir.formats.results import read_result
 from remir.formats.work import restore, store
 from remir.studies.epistasis import annotation, published, references, replicates, simulate
@@ -120,3 +122,11 @@ def test_a_tcga_project_in_place_of_files(snakemake, server, data, tmp_path):
     assert list(cohort.labels.values()) == ["1", "2", "3", "4"]
     assert 0.99e6 < np.median(cohort.x.sum(axis=1)) <= 1e6
     assert found.covariates == ["age", "sex"]
+
+
+def test_the_published_method_refuses_what_would_take_days(files, tmp_path):
+    large = replace(restore(files.cohort), x=np.broadcast_to(0.0, (2000, 2300)))
+    store(large, tmp_path / "cohort")
+    outputs = dict.fromkeys(["table1", "fits", "tuning", "result"], tmp_path / "unused")
+    with pytest.raises(InputError, match="at most 2,236 features with 2,000 samples, and there are 2,300"):
+        published.run(cohort=tmp_path / "cohort", **outputs, seed=1, threads=1)

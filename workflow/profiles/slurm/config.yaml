@@ -4,6 +4,8 @@ executor: slurm
 jobs: 100
 # Downloads and steps of a few seconds stay on the machine that runs Snakemake.
 local-cores: 2
+# Fits any node. The epistasis jobs can use up to 8.
+max-threads: 2
 # Memory and time double with each attempt.
 retries: 2
 rerun-incomplete: true

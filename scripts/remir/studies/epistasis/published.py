@@ -27,6 +27,7 @@ def response_of(cohort: Cohort) -> Response:
 
 def run(*, cohort: Path, table1: Path, fits: Path, tuning: Path, result: Path, seed: int, threads: int) -> None:
     data: Cohort = restore(cohort)
+    data.require_feasible_for_eben()
     response = response_of(data)
     folds = draw_folds(data.y, np.random.default_rng(seed)) if data.folds is None else data.folds
     steps = four_steps(paper_scores(data.x), response.values, folds, threads=threads)

@@ -1,11 +1,15 @@
 """What the study's rules pass to each other through the analysis's `work/` folder."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from remir.errors import InputError
+
 PERMUTATION, FOLD_SEED, OUTER_FOLD = range(3)  # the kinds of replicate in the controls
+MOST_PAIR_VALUES = 5_000_000_000  # samples x pairs, past which the four steps and their controls take days
 
 Targets = dict[str, set[str]]
 """The target genes of each feature."""
@@ -28,6 +32,15 @@ class Cohort:
     """The user's own."""
     preparation: list[str]
     """Sentences on what was dropped or rescaled."""
+
+    def require_feasible_for_eben(self) -> None:
+        samples, features = self.x.shape
+        if samples * math.comb(features, 2) > MOST_PAIR_VALUES:
+            raise InputError(
+                f"The published epistasis method takes at most {math.isqrt(2 * MOST_PAIR_VALUES // samples):,} "
+                f"features with {samples:,} samples, and there are {features:,}. Filter the features, or ask for the "
+                "analysis's findings.tsv alone as the target, which does not need that method."
+            )
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ def run(
     disease: list[str] | None,
 ) -> None:
     data: Cohort = restore(cohort)
+    # Only the published tables need references, and this job runs before the long ones.
+    data.require_feasible_for_eben()
     names, symbols = MirnaNames.load(mirbase or []), GeneSymbols.load(hgnc[0] if hgnc else None)
     validated, predicted = (
         with_current_symbols(read_interactions(paths or [], names), symbols)
