@@ -32,7 +32,7 @@ def test_papers_config_downloads_from_the_stand_in_and_then_runs_offline(snakema
     assert "not the expected 43376 x 12" in " ".join(json.loads((folder / "summary.json").read_text())["notes"])
     table1 = read_result(folder / "published/table1.tsv", text=["gene_components"])
     assert list(table1["gene_components"]) == ["2", "2", "2", "6", "2", "7", "2+3", "5", "2", "2", "2"]
-    assert len(list(folder.glob("published/supplement/figureS*.png"))) == 11
+    assert len(list(folder.glob("published/figureS*.png"))) == 11
     for number in range(1, 13):
         assert "not_run" not in read_result(folder / f"published/table{number}.tsv")
 

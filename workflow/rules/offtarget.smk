@@ -132,7 +132,7 @@ rule offtarget_published:
         comparison=f"{OFFTARGET}/published/supervised.tsv",
         heatmap=figure(f"{OFFTARGET}/published/table2", "offtarget"),
         figure4=figure(f"{OFFTARGET}/published/figure4", "offtarget"),
-        supplement=directory(f"{OFFTARGET}/published/supplement"),
+        supplement=directory(f"{OFFTARGET}/work/supplement"),
     log:
         "<logs>/offtarget/{analysis}/published.log",
     wildcard_constraints:
@@ -148,6 +148,28 @@ rule offtarget_published:
         options=settings.options("offtarget", "supervised", "simulated"),
     script:
         JOB
+
+
+# A rule cannot declare an output for each experiment, and a job for each figure would pay the imports each time.
+rule offtarget_supplement:
+    input:
+        drawn=rules.offtarget_published.output.supplement,
+    output:
+        figure(f"{OFFTARGET}/published/figureS{{number}}", "offtarget"),
+    log:
+        "<logs>/offtarget/{analysis}/figureS{number}.log",
+    wildcard_constraints:
+        analysis=settings.names("offtarget"),
+        number=r"\d+",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(100),
+        runtime=minutes(1),
+    shell:
+        'for figure in {output:q}; do cp -- {input.drawn:q}/"${{figure##*/}}" "$figure"; done 2>&1 | tee {log:q}'
 
 
 rule offtarget_enrichment:
@@ -252,6 +274,7 @@ OFFTARGET_RESULTS = [
 rule offtarget_summary:
     input:
         tables=[path for path in OFFTARGET_RESULTS if ".tsv" in path and "all_genes" not in path],
+        supplement=offtarget_supplement_figures,
     output:
         summary=f"{OFFTARGET}/summary.json",
         measurements=f"{OFFTARGET}/published/measurements.tsv",

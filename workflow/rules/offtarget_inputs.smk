@@ -17,3 +17,8 @@ def offtarget_target_tables(wildcards):
     """A sheet that names no miRNA has no use for targets, so its findings do not wait for their download."""
     inputs = settings.inputs("offtarget", "symbols", "targets", "mirbase")(wildcards)
     return inputs if offtarget_plan(wildcards)["names_mirnas"] else dict.fromkeys(inputs, [])
+
+
+def offtarget_supplement_figures(wildcards):
+    numbers = range(1, offtarget_plan(wildcards)["transfections"] + 1)
+    return expand(rules.offtarget_supplement.output, analysis=wildcards.analysis, number=numbers)

@@ -1,5 +1,6 @@
 """Resources that follow a job's input. Memory and time double on each retry."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,8 @@ def minutes(base: int, per_input_mb: float = 0) -> Resource:
 
 def _growing(base: int, per_input_mb: float) -> Resource:
     def amount(wildcards: Any, input: Any, attempt: int) -> int:
-        return round((base + (per_input_mb * input.size_mb if per_input_mb else 0)) * 2 ** (attempt - 1))
+        # `input.size_mb` would fill the output of `snakemake --report` with warnings about coroutines.
+        megabytes = sum(map(os.path.getsize, input)) / 2**20 if per_input_mb else 0
+        return round((base + per_input_mb * megabytes) * 2 ** (attempt - 1))
 
     return amount

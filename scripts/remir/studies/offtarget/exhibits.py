@@ -106,9 +106,7 @@ def published_exhibits(experiments: list[str], not_run: Collection[str]) -> list
             "Inputs", "What each experiment's files held, and the rows lost at each step.", table="published/inputs"
         ),
         *(
-            Exhibit(
-                f"Figure S{number}", f"The singular vectors used for {name}.", f"published/supplement/figureS{number}"
-            )
+            Exhibit(f"Figure S{number}", f"The singular vectors used for {name}.", f"published/figureS{number}")
             for number, name in enumerate(experiments, 1)
         ),
     ]

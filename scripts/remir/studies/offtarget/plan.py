@@ -33,7 +33,9 @@ def run(*, samples: Path, experiments: Path | None, sources: list[str], skip: li
                 files[name] = _resolve(name, samples.parent, sources)
         except InputError as error:
             raise InputError(f"{samples}, line {line}: {error}") from error
-    plan.write_text(json.dumps({"files": files, "names_mirnas": bool((sheet["mirna"] != "").any())}))
+    transfections = sheet.loc[sheet["transfection"] != "no", "experiment"].nunique()
+    names_mirnas = bool((sheet["mirna"] != "").any())
+    plan.write_text(json.dumps({"files": files, "transfections": transfections, "names_mirnas": names_mirnas}))
 
 
 def _skips(skip: Collection[str], name: str) -> bool:
