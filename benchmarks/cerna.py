@@ -30,8 +30,8 @@ def speed() -> Iterator[Result]:
     yield differential([small.counts], small.tumour, "simulated")
     if DATA:
         files = ["lihc/gene_counts.tsv.gz", "lihc/mirna_counts.tsv.gz", "lihc/clinical.tsv"]
-        files.append("annotation/gencode.gene.info.v22.tsv.gz")
-        real = read_cohort(*(DATA / "cerna" / file for file in files), 1)
+        annotation = DATA / "cerna/annotation/gencode.gene.info.v22.tsv.gz"
+        real = read_cohort(*(DATA / "cerna" / file for file in files), [annotation], 1)
         yield ica(real.normalised(), 40, "TCGA-LIHC")
         yield differential([real.counts[:, block] for block in real.blocks.values()], real.tumour, "TCGA-LIHC")
     else:

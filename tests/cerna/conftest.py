@@ -22,7 +22,7 @@ class Inputs:
     def prepare(self, **changes):
         tables = {name: self.folder / f"{name}.tsv" for name in ("genes", "mirnas", "samples", "annotation", "table1")}
         files = {name: self.folder / f"{name}.npz" for name in ("cohort", "targets")}
-        prepare.run(**tables, min_mean_count=1, cohort=files["cohort"])
+        prepare.run(**tables, hgnc=None, min_mean_count=1, cohort=files["cohort"])
         defaults = {"interactions": [self.folder / "interactions.tsv"], "min_databases": 1, "signatures": {}}
         prepare.read_targets(**files, mirbase=None, hgnc=None, **defaults | changes)
         return Cohort.read(files["cohort"]), Targets.read(files["targets"])

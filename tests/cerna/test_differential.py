@@ -43,7 +43,7 @@ def test_size_factors_where_every_feature_has_a_zero():
 def test_hits_of_r(data):
     folder = data / "cerna"
     files = ("lihc/gene_counts.tsv.gz", "lihc/mirna_counts.tsv.gz", "lihc/clinical.tsv")
-    cohort = read_cohort(*(folder / file for file in files), folder / "annotation/gencode.gene.info.v22.tsv.gz", 1)
+    cohort = read_cohort(*(folder / file for file in files), [folder / "annotation/gencode.gene.info.v22.tsv.gz"], 1)
     assert len(cohort.samples) == 177
     for name, block in cohort.blocks.items():
         r = pd.read_csv(folder / f"reference/deseq2_{name.lower()}.tsv.gz", sep="\t")

@@ -5,6 +5,7 @@ import pytest
 from remir.errors import InputError
 from remir.formats.lncrnadisease import read_lncrna_diseases
 from remir.studies.cerna import prepare
+from remir.studies.cerna.annotation import annotate
 
 
 def change_values(function):
@@ -95,7 +96,7 @@ def test_dropped_rows_and_samples_are_counted(inputs):
     inputs.edit("genes", change_values(lambda counts: counts.T.assign(SIMGENE1=9, SIMGENE2=0, other=5).T))
     inputs.edit("mirnas", lambda table: table.drop(columns="simulated_0003"))
     notes = " ".join(inputs.prepare()[0].notes)
-    assert "1 not annotated as mRNA or lncRNA; 1 with a mean count below 1; 1 constant" in notes
+    assert "1 not in the annotation ('other'); 1 with a mean count below 1; 1 constant" in notes
     assert "'simulated_0003'" in notes
 
 
@@ -134,3 +135,23 @@ def test_lncrnadisease_keeps_human_lncrnas(data):
     in_liver = set(pairs.loc[pairs["disease"].str.contains("liver|hepat"), "lncrna"])
     assert in_liver & {"LINC00311", "ZNF503-AS1", "C5orf17", "NEAT1", "MEG3", "LINC00242"} == {"NEAT1", "MEG3"}
     assert "0610007N19Rik" not in set(pairs["lncrna"])
+
+
+def test_symbols_of_later_years_find_their_genes_and_keep_their_names(tmp_path):
+    tables = {
+        "old": "gene_id,gene_symbol,biotype\nENSG1,LINC00657,lincRNA\nENSG2,CTGF,protein_coding\n"
+        "ENSG3,RP11-1A1.1,lincRNA\nENSG4,TP53,protein_coding",
+        "new": "gene_id,gene_symbol,biotype\nENSG3,AC000001.1,TEC\nENSG5,AC000002.1,lncRNA",
+        "hgnc": "Symbol,Approved Symbol\nLINC00657,NORAD\nCTGF,CCN2\nP53,TP53",
+    }
+    for name, text in tables.items():
+        (tmp_path / name).write_text(text)
+    rows = pd.Index(["NORAD", "CCN2", "AC000001.1", "AC000002.1", "P53", "tp53", "nothing"])
+    found = annotate(rows, tmp_path / "genes", [tmp_path / "old", tmp_path / "new"], tmp_path / "hgnc")
+    assert found.dropna().to_numpy().tolist() == [
+        ["ENSG1", "NORAD", "lncRNA"],
+        ["ENSG2", "CCN2", "mRNA"],
+        ["ENSG3", "AC000001.1", "lncRNA"],
+        ["ENSG5", "AC000002.1", "lncRNA"],
+        ["ENSG4", "TP53", "mRNA"],
+    ]

@@ -106,6 +106,16 @@ def test_raw_counts_are_scaled_by_depth(tables, load):
     assert np.array_equal(load(per_million, sheet).x, per_million.T)
 
 
+def test_a_small_panel_of_raw_counts_is_never_taken_as_normalised(tables, load):
+    matrix, sheet = tables
+    counts = (matrix[:20] * np.geomspace(10, 100, N)).round()
+    with pytest.raises(InputError, match="Set `values: counts`"):
+        load(counts, sheet)
+    np.testing.assert_allclose(load(counts, sheet, values="counts").x.sum(axis=1), 1e6)
+    apart = counts * 0 + np.random.default_rng(0).integers(100, 1000, counts.shape)
+    assert np.array_equal(load(apart, sheet).x, apart.T)
+
+
 def test_a_tcga_cohort_keeps_tumours_and_marks_one_for_each_patient(tables, load):
     matrix, sheet = tables
     names = ["TCGA-AA-0002-01B", "TCGA-AA-0002-11A", *(f"TCGA-AA-{k:04}-01A" for k in range(2, N))]
@@ -165,7 +175,7 @@ def test_other_columns_are_covariates_unless_they_cannot_be(tables, load, tmp_pa
     sheet.loc[0, "age"] = np.nan
     cohort, path = load(matrix, sheet), tmp_path / "samples.csv"
     found = read_covariates(path, None, cohort)
-    assert (found.names, found.columns.shape, len(found.notes)) == (["age", "batch"], (N, 4), 2)
+    assert (found.names, found.columns.shape, len(found.notes)) == (["age", "batch"], (N, 4), 3)
     assert read_covariates(path, ["Batch"], cohort).columns.shape == (N, 2)
     assert read_covariates(path, [], cohort).columns.shape == (N, 0)
     with pytest.raises(InputError, match="'ajcc' determines the phenotype"):
@@ -204,3 +214,20 @@ def test_the_parts_of_a_stage_are_no_default_covariates(tables, load, tmp_path):
 def test_two_labels_of_which_one_looks_missing(reference, other):
     parsed = parse_phenotype(pd.Series([other, reference, "NA"], name="group", dtype=str), Path("samples.tsv"))
     np.testing.assert_array_equal(parsed.values, [1, 0, np.nan])
+
+
+def test_a_time_is_a_covariate_unless_it_belongs_to_survival(tables, load, tmp_path):
+    matrix, sheet = tables
+    sheet = sheet.assign(time=np.resize(["0h", "6h", "24h"], N))
+    assert read_covariates(tmp_path / "samples.csv", None, load(matrix, sheet)).names == ["age", "time"]
+    found = read_covariates(tmp_path / "samples.csv", None, load(matrix, sheet.assign(event=np.arange(N) % 2)))
+    assert (found.names, found.notes) == (
+        ["age"],
+        ["Not used as covariates, since they are outcomes: 'event', 'time'."],
+    )
+
+
+def test_row_numbers_are_no_covariates(tables, load, tmp_path):
+    matrix, sheet = tables
+    cohort = load(matrix, sheet.assign(X=2 * np.arange(N), number=np.arange(N) + 1))
+    assert read_covariates(tmp_path / "samples.csv", None, cohort).names == ["age"]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from remir.identifiers.mirna import MirnaNames
+from remir.methods.normalisation import normalise
 from remir.studies.offtarget.comparison import GeneList, compare
 from remir.studies.offtarget.controls import run_controls, scramble, summarise
 from remir.studies.offtarget.findings import combine, shared_responses, split_controls
@@ -181,3 +182,14 @@ def test_correlations_of_figure_3_equal_scipy():
     counts, table = correlate_targeting(lists, pd.DataFrame({"human": rng.choice(60, 200).astype(str)}))
     expected = [test(counts["experiments"], counts["mirnas"]) for test in (stats.pearsonr, stats.spearmanr)]
     assert table[["r", "p"]].to_numpy() == pytest.approx(np.array(expected))
+
+
+def test_a_few_zeros_in_a_filtered_table_cost_no_gene():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(rng.lognormal(4, 2.5, (8000, 1)) * rng.gamma(20, 1 / 20, (8000, 6)))
+    cpm = counts / counts.sum(axis=0) * 1e6
+    as_counts, as_cpm = normalise(counts.astype(float), "counts", 3)[0], normalise(cpm, "intensities", 3)[0]
+    assert (as_counts == as_cpm).mean() > 0.97
+    filtered = cpm[counts.min(axis=1) >= 30]
+    filtered[100, 3:] = 0
+    assert normalise(filtered, "intensities", 3)[0].all()

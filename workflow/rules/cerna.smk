@@ -36,7 +36,7 @@ rule cerna_simulate:
 
 rule cerna_prepare:
     input:
-        unpack(settings.inputs("cerna", "genes", "mirnas", "samples", "annotation")),
+        unpack(settings.inputs("cerna", "genes", "mirnas", "samples", "annotation", "hgnc")),
     output:
         cohort=f"{CERNA}/work/cohort.npz",
         table1=f"{CERNA}/published/table1.tsv",

@@ -93,9 +93,8 @@ def already_used(*sources):
 
 def download_priority(wildcards):
     """Users' matrices can be checked only once their genes can be named."""
-    naming = [
-        analysis.inputs.get(key) for analysis in settings.analyses() for key in ("annotation", "symbols", "orthologs")
-    ]
+    keys = ("annotation", "hgnc", "symbols", "orthologs")
+    naming = flatten([analysis.inputs.get(key, []) for analysis in settings.analyses() for key in keys])
     return NEEDED_TO_CHECK if settings.locate(wildcards.source_name) in naming else REFERENCES
 
 

@@ -26,11 +26,11 @@ properties:
     type: string
     pattern: "^TCGA-[A-Z]+$"
   annotation:
-    description: Each gene's id, symbol and biotype, as a table or a GTF.
-    type: [string, array]
-    maxItems: 0
+    description: Each gene's id, symbol and biotype, as tables or GTF files. The first that has a gene describes it.
+    type: array
+    items: { type: string }
     format: optional-input
-    default: gencode_v22
+    default: [gencode_v22, gencode_v36_star]
   interactions:
     description: Tables of miRNA targets, in the publishers' formats or with the columns mirna and gene_id or gene_symbol.
     type: array

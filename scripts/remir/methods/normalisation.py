@@ -3,6 +3,8 @@
 import numpy as np
 
 LEAST_READS = 10
+# A table with a zero in a smaller share of its rows has been filtered already, and tells little about one read.
+FILTERED_ZEROS = 0.02
 GENES_PER_WINDOW = 1000
 LOG2_FACTORS = {"log2": 1.0, "ln": 1 / np.log(2), "log10": np.log2(10)}
 
@@ -24,9 +26,12 @@ def normalise(values: np.ndarray, scale: str, least_samples: int) -> tuple[np.nd
         return kept, remove_trend(values[kept] * LOG2_FACTORS[scale])
     if scale == "intensities" and values.min() > 0:
         return kept, remove_trend(np.log2(values[kept]))
-    reads = values if scale == "counts" else np.maximum(values, 0) / _detection_limit(values)
+    reads = np.maximum(values, 0)
+    if scale != "counts":
+        reads = reads / _one_read(reads)
     reads = reads / size_factors(reads)
-    kept &= (reads >= LEAST_READS).sum(axis=1) >= least_samples
+    if scale == "counts" or (reads[kept] == 0).any(axis=1).sum() > FILTERED_ZEROS * kept.sum():
+        kept &= (reads >= LEAST_READS).sum(axis=1) >= least_samples
     return kept, remove_trend(np.log2(reads[kept] + 0.5))
 
 
@@ -54,9 +59,15 @@ def remove_trend(logs: np.ndarray) -> np.ndarray:
     return logs - np.maximum(1 - np.abs(place[:, None] - np.arange(len(centres))), 0) @ shifts
 
 
-def _detection_limit(values: np.ndarray) -> float:
-    """What stands for about one read in TPM-like or background-subtracted data: the usual value beside a zero."""
-    positive = values > 0
-    beside_zero = values[positive & ~positive.all(axis=1, keepdims=True)]
-    low = np.quantile(values[positive], 0.1)
-    return float(min(low, np.median(beside_zero))) if len(beside_zero) else float(values[positive].min() / LEAST_READS)
+def _one_read(values: np.ndarray) -> float:
+    """What one read is worth in TPM-like or background-subtracted data: the worth that explains the number of zeros.
+
+    A value whose mean is m reads is zero with the chance exp(-m).
+    """
+    detected = values[values.any(axis=1)]
+    means, zeros = detected.mean(axis=1), max(np.count_nonzero(detected == 0), 1e-3) / values.shape[1]
+    low, high = np.log(means.min() / 100), np.log(means.max() * values.shape[1])
+    for _ in range(50):
+        middle = (low + high) / 2
+        low, high = (middle, high) if np.exp(-means / np.exp(middle)).sum() < zeros else (low, middle)
+    return float(np.exp(low))

@@ -18,6 +18,7 @@ GREY, LIGHT_GREY = "#6E6E6E", "#C8C8C8"
 
 matplotlib.rcParams.update(
     {
+        "axes.formatter.useoffset": False,
         "axes.prop_cycle": cycler(color=PALETTE),
         "axes.spines.right": False,
         "axes.spines.top": False,

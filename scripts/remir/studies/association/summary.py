@@ -1,11 +1,13 @@
 """What the report says about an analysis."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from remir.formats.results import NOT_RUN, read_result
 from remir.formats.work import restore
+from remir.methods.link_predictor import is_dated
 from remir.report.summary import Exhibit, MirnaEvidence, Summary, count
 from remir.studies.association import models, naming, protocols
 from remir.studies.association.dataset import Dataset
@@ -32,19 +34,29 @@ def summarise(
         control=_describe_control(results),
         findings=_findings(has_benchmark=data.benchmark is not None),
         published=_published(),
-        methods=(
-            "Disease names were mapped to MeSH headings and compared by Lin similarity; miRNA names were mapped to "
-            f"miRBase precursors. MiRAI (Pasquier and Gardès 2016) was run at rank {rank}, both as printed and by the "
-            "recipe of its released program. Unknown pairs were ranked by a penalised logistic model, trained to "
-            "predict the table's later reports from its earlier ones. Models were compared by their mean AUC over "
-            "diseases, with 95% intervals from 2,000 bootstrap samples of the diseases."
-        ),
+        methods=" ".join(_methods(data, rank, compared=bool(results))),
         mirnas=[
             MirnaEvidence(row["mirna"], "finding", f"predicted for {row['disease']}, rank {row['rank']}")
             for row in top.drop_duplicates("mirna").to_dict("records")
         ],
         notes=notes,
     ).write(summary)
+
+
+def _methods(data: Dataset, rank: int, *, compared: bool) -> Iterator[str]:
+    yield "Where the references had them, diseases were mapped to MeSH headings and miRNAs to miRBase precursors."
+    task = (
+        "the table's later reports from its earlier ones"
+        if is_dated(data.network.reports[:, 2])
+        else "a random part of the table's links from the rest"
+    )
+    yield f"Unknown pairs were ranked by a penalised logistic model, trained to predict {task}."
+    if compared:
+        yield (
+            f"MiRAI (Pasquier and Gardès 2016) was run at rank {rank} with Lin similarity between diseases, both as "
+            "printed and by the recipe of its released program. Models were compared by their mean AUC over diseases, "
+            "with 95% intervals from 2,000 bootstrap samples of the diseases."
+        )
 
 
 def _describe_data(data: Dataset, names: pd.DataFrame) -> str:

@@ -27,9 +27,9 @@ def figure2(
     samples = np.random.default_rng(seed).choice(len(x), len(cohort.blocks), replace=False)
     for (top, bottom), (name, block), sample in zip(axes.T, cohort.blocks.items(), samples, strict=True):
         mean, spread = r[name].mean(), r[name].std()
-        heights = top.hist(r[name], bins=20, range=(r[name].min() - 1e-4, r[name].max() + 1e-4), histtype="stepfilled")[
-            0
-        ]
+        # With as many components as samples, every r is 1.
+        limits = min(r[name].min(), r[name].max() - 0.01), r[name].max() + 1e-4
+        heights, _, _ = top.hist(r[name], bins=20, range=limits, histtype="stepfilled")
         top.errorbar(mean, heights.max() * 1.07, xerr=spread, color=VERMILION, marker="o", capsize=3)
         top.set(
             title=f"A  {name}: mean r {mean:.2f}, SD {spread:.3f}", xlabel="r with the reconstruction", ylabel="Samples"

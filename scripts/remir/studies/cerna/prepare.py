@@ -1,22 +1,23 @@
 """Read and check every input, and write Table 1."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from remir.errors import InputError, examples
-from remir.formats.annotation import read_annotation
-from remir.formats.checks import require_at_least, require_at_most, require_counts, require_unique
+from remir.formats.checks import require_at_least, require_at_most, require_counts
 from remir.formats.genesets import read_gmt
 from remir.formats.interactions import read_interactions
 from remir.formats.lncrnadisease import read_lncrna_diseases
 from remir.formats.matrix import read_matrix
 from remir.formats.results import write_table
-from remir.identifiers.genes import GeneSymbols, strip_versions
+from remir.identifiers.genes import GeneSymbols
 from remir.identifiers.mirna import MirnaNames
-from remir.studies.cerna.cohort import LNCRNA, MIRNA, MRNA, RNA_TYPES, Cohort
+from remir.studies.cerna.annotation import annotate
+from remir.studies.cerna.cohort import MIRNA, RNA_TYPES, Cohort
 from remir.studies.cerna.matching import match_targets
 from remir.studies.cerna.sheet import read_matched
 
@@ -32,12 +33,14 @@ def run(
     genes: Path,
     mirnas: Path,
     samples: Path,
-    annotation: Path | None,
+    annotation: Path | list[Path] | None,
+    hgnc: Path | None,
     min_mean_count: float,
     cohort: Path,
     table1: Path,
 ) -> None:
-    checked = read_cohort(genes, mirnas, samples, annotation, min_mean_count)
+    annotations = [annotation] if isinstance(annotation, Path) else annotation or []
+    checked = read_cohort(genes, mirnas, samples, annotations, min_mean_count, hgnc)
     checked.write(cohort)
     write_table(describe_samples(checked.samples), table1)
 
@@ -68,7 +71,14 @@ def read_libraries(
     libraries.write_text(json.dumps({"gene_sets": gene_sets, "lncrna_diseases": diseases}))
 
 
-def read_cohort(genes: Path, mirnas: Path, samples: Path, annotation: Path | None, min_mean_count: float) -> Cohort:
+def read_cohort(
+    genes: Path,
+    mirnas: Path,
+    samples: Path,
+    annotations: Sequence[Path],
+    min_mean_count: float,
+    hgnc: Path | None = None,
+) -> Cohort:
     if genes.samefile(mirnas):
         raise InputError(f"{genes} is given as both `genes` and `mirnas`. Each needs a matrix of its own.")
     matrices = {path: read_matrix(path) for path in (genes, mirnas)}
@@ -77,7 +87,7 @@ def read_cohort(genes: Path, mirnas: Path, samples: Path, annotation: Path | Non
     require_at_least(sheet["independent"].sum(), MIN_TUMOURS, "patients with a tumour in both matrices", samples)
     require_at_most(len(sheet), MOST_SAMPLES, "samples", samples)
 
-    gene_table = _annotate(gene_counts.index, genes, annotation)
+    gene_table = annotate(gene_counts.index, genes, annotations, hgnc)
     mirna_table = pd.DataFrame({"feature": mirna_counts.index, "name": mirna_counts.index, "type": MIRNA})
     tables, blocks = [], []
     for path, matrix, table, least in (
@@ -85,14 +95,15 @@ def read_cohort(genes: Path, mirnas: Path, samples: Path, annotation: Path | Non
         (mirnas, mirna_counts, mirna_table, MIN_MIRNAS),
     ):
         counts = require_counts(matrix, path).to_numpy()
-        typed = (table["type"] != "").to_numpy()
+        typed, unknown = (table["type"] != "").to_numpy(), table["feature"].isna().to_numpy()
         expressed, varies = counts.mean(axis=1) >= min_mean_count, np.ptp(counts, axis=1) > 0
         kept = typed & expressed & varies
         require_at_least(kept.sum(), least, f"varying features with a mean count of {min_mean_count:g} or more", path)
         require_at_most(kept.sum() * len(sheet), MOST_COUNTS, "counts of expressed features", path)
         _require_reads(counts[kept], table["type"][kept], sheet["sample"], path)
         dropped = {
-            "not annotated as mRNA or lncRNA": ~typed,
+            f"not in the annotation ({examples(matrix.index[unknown & expressed][:3])})": unknown & expressed,
+            "not annotated as mRNA or lncRNA": ~typed & ~(unknown & expressed),
             f"with a mean count below {min_mean_count:g}": typed & ~expressed,
             "constant": typed & expressed & ~varies,
         }
@@ -100,7 +111,7 @@ def read_cohort(genes: Path, mirnas: Path, samples: Path, annotation: Path | Non
             notes.append(f"Rows of {path.name} left out: {'; '.join(reasons)}.")
         tables.append(table[kept])
         blocks.append(counts[kept].astype(np.int64))
-    if annotation is None:
+    if not annotations:
         notes.append("There is no annotation, so every gene counts as an mRNA.")
     features = pd.concat(tables, ignore_index=True)
     order = features.assign(rank=features["type"].map(RNA_TYPES.index)).sort_values(["rank", "feature"]).index
@@ -125,28 +136,6 @@ def describe_samples(samples: pd.DataFrame) -> pd.DataFrame:
 
     columns = {group: describe(samples[samples["group"] == group]) for group in ("tumour", "normal")}
     return pd.DataFrame(columns).round(1).rename_axis("parameter").reset_index()
-
-
-def _annotate(rows: pd.Index, genes: Path, annotation: Path | None) -> pd.DataFrame:
-    """`feature`, `name` and `type` for each row, which is named by an id or else by a symbol."""
-    written = strip_versions(pd.Series(rows, dtype=str))
-    require_unique(written, genes, "gene")
-    if annotation is None:
-        return pd.DataFrame({"feature": written, "name": written, "type": MRNA})
-    known = read_annotation(annotation)
-    # Of the genes that share a symbol, a coding one is the likeliest to be meant, and then a lncRNA.
-    ranked = known.assign(key=known["gene_symbol"].str.upper(), rank=known["rna_type"].map({MRNA: 0, LNCRNA: 1}))
-    by_symbol = ranked.sort_values(["rank", "gene_id"]).drop_duplicates("key").set_index("key")["gene_id"]
-    ids = written.where(written.isin(known["gene_id"]), written.str.upper().map(by_symbol))
-    if ids.notna().mean() < 0.1:
-        raise InputError(
-            f"Only {ids.notna().sum()} of the {len(ids):,} genes in {genes} are in {annotation}. The rest are named "
-            f"like {examples(written[ids.isna()])}, and its ids like {examples(known['gene_id'][:3])}. "
-            "Set `annotation` to a table of their gene_id, gene_symbol and biotype."
-        )
-    require_unique(ids.dropna().reset_index(drop=True), genes, "gene")
-    found = known.set_index("gene_id").reindex(ids).fillna("")
-    return pd.DataFrame({"feature": ids, "name": found["gene_symbol"].array, "type": found["rna_type"].array})
 
 
 def _require_reads(counts: np.ndarray, types: pd.Series, samples: pd.Series, path: Path) -> None:

@@ -36,9 +36,8 @@ def run(
 ) -> None:
     results = Results(Cohort.read(cohort), summary.parent)
     write_measurements(measure(results), measurements)
-    data, facts = results.cohort, results.decomposition
+    data = results.cohort
     sizes = ", ".join(count(int(data.is_type(name).sum()), name) for name in data.blocks)
-    wavelet = f"the sparsest node of a {ica['wavelet']} wavelet packet tree of depth {ica['depth']}"
     tumours, normals = count(int(data.tumour.sum()), "tumour"), count(int((~data.tumour).sum()), "normal sample")
     Summary(
         data=f"{tumours} and {normals}: {sizes}.",
@@ -46,22 +45,38 @@ def run(
         control=" ".join(_control(results)),
         findings=_finding_exhibits(fdr),
         published=_published_exhibits(),
-        methods=(
-            f"Counts of each RNA type were normalised ({normalisation}) and reduced to {facts['components']} "
-            f"principal components. FastICA ran {ica['runs']} times on {wavelet if facts['node'] else 'these'}, and "
-            f"affinity propagation ({ica['similarity']} similarity, preference {ica['preference']}) clustered the "
-            f"basis vectors. The co-module is the features with P < {ica['member_p']:g} in both of the two clusters "
-            f"that vary most over samples. Differential expression came from PyDESeq2 (P < {de_p:g}, |log2 fold "
-            f"change| > {de_log2_fold_change:g}). Triplets were tested in one tumour of each patient, on normal scores "
-            "of log expression, for negative correlation of the miRNA with both targets, positive correlation of the "
-            "targets and a positive sensitivity correlation; the largest P-value was adjusted by Benjamini-Hochberg "
-            f"over all candidates (FDR {fdr:g}). Stable modules are consensus components of repeated ICA. Survival "
-            "was tested by Cox likelihood ratios given age and stage where known, with risk groups from five-fold "
-            "out-of-fold scores."
-        ),
+        methods=" ".join(_methods(results, normalisation, ica, de_p, de_log2_fold_change, fdr)),
         mirnas=list(_mirnas(results)),
         notes=[*data.notes, *Targets.read(targets).notes, *_notes(results, ica["runs"])],
     ).write(summary)
+
+
+def _methods(
+    results: Results, normalisation: str, ica: dict[str, Any], de_p: float, de_log2_fold_change: float, fdr: float
+) -> Iterator[str]:
+    facts = results.decomposition
+    wavelet = f"the sparsest node of a {ica['wavelet']} wavelet packet tree of depth {ica['depth']}"
+    yield (
+        f"Counts of each RNA type were normalised ({normalisation}) and reduced to {facts['components']} "
+        f"principal components. FastICA ran {ica['runs']} times on {wavelet if facts['node'] else 'these'}, and "
+        f"affinity propagation ({ica['similarity']} similarity, preference {ica['preference']}) clustered the "
+        f"basis vectors. The co-module is the features with P < {ica['member_p']:g} in both of the two clusters "
+        "that vary most over samples. Stable modules are consensus components of repeated ICA."
+    )
+    if not results.cohort.why_no_comparison:
+        yield f"Differential expression was by PyDESeq2 (P < {de_p:g}, |log2 fold change| > {de_log2_fold_change:g})."
+    if not results.why_not("findings"):
+        yield (
+            "Triplets were tested in one tumour of each patient, on normal scores of log expression, for negative "
+            "correlation of the miRNA with both targets, positive correlation of the targets and a positive "
+            "sensitivity correlation; the largest P-value was adjusted by Benjamini-Hochberg over all candidates "
+            f"(FDR {fdr:g})."
+        )
+    if not results.why_not("findings/survival"):
+        yield (
+            "Survival was tested by Cox likelihood ratios given age and stage where known, with risk groups from "
+            "five-fold out-of-fold scores."
+        )
 
 
 def _finding(results: Results, fdr: float) -> Iterator[str]:
@@ -96,8 +111,13 @@ def _control(results: Results) -> Iterator[str]:
     r = results.table("controls/reconstruction").set_index("method").mean(axis="columns")
     yield (
         f"The co-module returns with a Jaccard index of {kept['shuffled gene order']:.2f} after shuffling the gene "
-        f"order and {kept['another seed']:.2f} with another seed; reconstruction has r {r['sparse ICA']:.2f}, against "
-        f"{r['plain PCA']:.2f} for plain PCA and {r['mean profile']:.2f} for the mean profile."
+        f"order and {kept['another seed']:.2f} with another seed."
+        if len(results.table("published/co_module"))
+        else "The co-module is empty: the two leading clusters share no member."
+    )
+    yield (
+        f"Reconstruction has r {r['sparse ICA']:.2f}, against {r['plain PCA']:.2f} for plain PCA and "
+        f"{r['mean profile']:.2f} for the mean profile."
     )
     if (rates := results["controls/survival_permutation"]) is not None:
         share = rates["share_below_0.05"][0]
@@ -106,6 +126,9 @@ def _control(results: Results) -> Iterator[str]:
 
 def _notes(results: Results, runs: int) -> Iterator[str]:
     yield from filter(None, map(results.why_not, OPTIONAL_TABLES))
+    patients, followed = int(results.cohort.samples["independent"].sum()), len(results.cohort.followed)
+    if 0 < followed < patients:
+        yield f"Survival leaves out {count(patients - followed, 'patient')} with an unknown outcome or a time of 0."
     if results.cohort.why_no_comparison:
         yield "Figures 3 to 5 therefore use the whole co-module, not only its differentially expressed RNAs."
     if (clusters := len(results.table("published/clusters"))) != 2:

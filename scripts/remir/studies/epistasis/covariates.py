@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from remir.errors import InputError
-from remir.formats.cells import simplify
+from remir.errors import InputError, examples
+from remir.formats.cells import is_counter, simplify
 from remir.formats.numbers import looks_numeric, numbers
 from remir.methods.columns import outside
 from remir.methods.stepwise import LEAST_FREEDOM
@@ -19,11 +19,13 @@ from remir.studies.epistasis.records import Cohort
 
 # Survival follows from the phenotype, so adjusting for it would hide real effects and could make false ones.
 _SURVIVAL = re.compile(
-    r"time|event|vitalstatus|daysto(?:death|lastfollowup)|(?:os|dss|dfs|pfs|pfi|dfi)(?:time|event|status|days|months)?"
+    r"event|vitalstatus|daysto(?:death|lastfollowup)|(?:os|dss|dfs|pfs|pfi|dfi)(?:time|event|status|days|months)?"
 )
 # The same goes for T, N and M, from which a stage is made.
 _STAGING = re.compile(r"(?:ajcc)?(?:patholog(?:ic|ical|y)|clinical|[cp])?(?:[tnm]|tnm)|.*stage.*")
 NEVER_BY_DEFAULT = {"", "sample", "patient", "fold"}
+# What R, readr and pandas call a column of row numbers when they read a table that has one.
+_ROW_NAMES = re.compile(r"X(?:\.\d+)?|\.\.\.\d+|Unnamed: \d+")
 MOST_CODES = 10  # numbers with no more distinct values than this may be codes, so each gets its own effect
 _CODED = re.compile(r"batch|plate|site|cent(?:re|er)|lane", re.IGNORECASE)
 
@@ -46,10 +48,11 @@ def read_covariates(path: Path | None, named: Sequence[str] | None, cohort: Coho
         raise InputError(f"In the config: {cohort.phenotype!r} is the phenotype, so it cannot be a covariate.")
     sheet = read_sheet(path, cohort.phenotype, *named or [])
     lines = pd.Series(sheet.index, index=sheet["sample"])[cohort.samples][cohort.independent]
-    sheet = sheet.loc[lines].drop(columns=cohort.phenotype)
-    names = [name for name in sheet.columns if _is_default(name, cohort)] if named is None else named
+    sheet = sheet.drop(columns=cohort.phenotype)
+    names, notes = _default_columns(sheet, cohort) if named is None else (named, [])
+    sheet = sheet.loc[lines]
 
-    blocks, notes = {}, []
+    blocks = {}
     for name in names:
         block = _encode(sheet[name], path)
         if problem := _problem(block, y):
@@ -67,10 +70,21 @@ def read_covariates(path: Path | None, named: Sequence[str] | None, cohort: Coho
     return Covariates(list(blocks), columns, notes)
 
 
-def _is_default(column: str, cohort: Cohort) -> bool:
-    name = simplify(column)
-    is_outcome = _SURVIVAL.fullmatch(name) or (cohort.is_stage and _STAGING.fullmatch(name))
-    return name not in NEVER_BY_DEFAULT and not is_outcome
+def _default_columns(sheet: pd.DataFrame, cohort: Cohort) -> tuple[list[str], list[str]]:
+    """The columns to adjust for, and notes on those that are passed over."""
+    simple = {column: simplify(column) for column in sheet.columns if simplify(column) not in NEVER_BY_DEFAULT}
+    outcomes = [column for column, name in simple.items() if _SURVIVAL.fullmatch(name)]
+    # Alone, a time is as likely to be that of sampling.
+    if outcomes or "status" in simple.values():
+        outcomes += [column for column, name in simple.items() if name == "time"]
+    outcomes += [column for column, name in simple.items() if cohort.is_stage and _STAGING.fullmatch(name)]
+    counters = [column for column in simple if _ROW_NAMES.fullmatch(column) or is_counter(list(sheet[column]))]
+    reasons = {
+        "they are outcomes": outcomes,
+        "they only number the rows": [one for one in counters if one not in outcomes],
+    }
+    notes = [f"Not used as covariates, since {why}: {examples(some, 10)}." for why, some in reasons.items() if some]
+    return [column for column in simple if column not in {*outcomes, *counters}], notes
 
 
 def _encode(cells: pd.Series, path: Path) -> np.ndarray:

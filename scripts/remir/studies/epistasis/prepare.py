@@ -14,6 +14,7 @@ from remir.formats.numbers import is_missing
 from remir.formats.tables import read_table
 from remir.formats.work import store
 from remir.identifiers.tcga import one_per_patient, parse_barcode, patient_of
+from remir.methods.columns import unit_columns
 from remir.report.summary import count
 from remir.studies.epistasis.phenotype import Phenotype, parse_phenotype
 from remir.studies.epistasis.records import Cohort
@@ -21,6 +22,7 @@ from remir.studies.epistasis.records import Cohort
 LEAST_SAMPLES, MOST_SAMPLES, MOST_FEATURES = 20, 10_000, 6_000
 LEAST_OFF_MODE = 3  # samples whose phenotype differs from the commonest value
 MOST_FOLDS = 20
+MANY_FEATURES = 50  # for their total to measure sequencing depth
 SAMPLE = ("sample", "sample_id", "sample_name", "barcode", "id")
 PATIENT = ("patient", "patient_id", "subject", "subject_id", "donor", "donor_id", "individual")
 
@@ -139,15 +141,15 @@ def _filter(matrix: pd.DataFrame, values: str, detected: float, path: Path) -> t
         feature = missing.any(axis="columns").idxmax()
         raise InputError(
             f"{path}: the value of {feature!r} in the sample {missing.loc[feature].idxmax()!r} is missing. "
-            f"Fill in or remove the {missing.sum(axis=None)} missing values; write 0 for 'not detected'."
+            f"Fill in or remove the {missing.sum(axis=None)} missing values."
         )
-    values, notes = _kind_of_values(matrix.to_numpy()) if values == "auto" else values, []
+    values, notes = _kind_of_values(matrix.to_numpy(), path) if values == "auto" else values, []
     if values == "counts":
         totals = checks.require_counts(matrix, path).sum()
         if (totals == 0).any():
             raise InputError(f"{path}: the samples {examples(totals.index[totals == 0])} have no reads. Remove them.")
         matrix = matrix * 1e6 / totals
-        notes.append("Read counts were scaled to reads per million.")
+    notes.append("Read counts were scaled to reads per million." if values == "counts" else "Values were not rescaled.")
     if values != "other":
         common = (matrix != 0).sum(axis="columns") > min(np.floor(detected * matrix.shape[1]), matrix.shape[1] - 1)
         if common.sum() < 2 <= len(matrix):
@@ -163,7 +165,7 @@ def _filter(matrix: pd.DataFrame, values: str, detected: float, path: Path) -> t
     return matrix[varies], notes + _left_out((~varies).sum(), "feature", "with a constant value")
 
 
-def _kind_of_values(matrix: np.ndarray) -> str:
+def _kind_of_values(matrix: np.ndarray, path: Path) -> str:
     """Zero means "not detected" only in abundances: not in centred data, proportions or genotypes from 0 to 2."""
     if not matrix.size or matrix.min() < 0 or matrix.max() <= 2:
         return "other"
@@ -173,11 +175,20 @@ def _kind_of_values(matrix: np.ndarray) -> str:
         return "other"
     # Whole numbers may already be normalised. Raw counts give themselves away by rising with the sample's total.
     varying, totals = np.log1p(matrix[np.ptp(matrix, axis=1) > 0]), np.log1p(matrix.sum(axis=0))
-    if len(varying) < 50 or np.ptp(totals) < 0.05:
+    if len(varying) < 2 or np.ptp(totals) < 0.05:
         return "expression"
-    correlations = (varying - varying.mean(axis=1, keepdims=True)) @ (totals - totals.mean())
-    correlations /= varying.std(axis=1) * totals.std() * len(totals)
-    return "counts" if np.median(correlations) > 0.15 else "expression"
+    # In a small panel a feature is much of the total, so it is compared with the rest.
+    rest = np.log1p(matrix.sum(axis=0) - np.expm1(varying)) if len(varying) < MANY_FEATURES else totals[None]
+    own, rest = (unit_columns((logs - logs.mean(axis=1, keepdims=True)).T) for logs in (varying, rest))
+    if np.median((own * rest).sum(axis=0)) <= 0.15:
+        return "expression"
+    if len(varying) < MANY_FEATURES:
+        raise InputError(
+            f"{path} has whole numbers that rise and fall together. Among so few features that may be sequencing "
+            "depth or biology. Set `values: counts` to scale each sample to its total, or `values: expression` if "
+            "they are normalised already."
+        )
+    return "counts"
 
 
 def _folds(sheet: pd.DataFrame, y: np.ndarray, sheet_path: Path, file: Path | None) -> np.ndarray | None:

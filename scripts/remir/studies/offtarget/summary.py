@@ -24,6 +24,7 @@ def run(*, tables: list[Path], fdr: float, scrambles: int, summary: Path, measur
     read = {path.name.partition(".")[0]: read_result(path, text=TEXT) for path in tables}
     write_measurements(measure(read), measurements)
     not_run = {name: table[NOT_RUN][0] for name, table in read.items() if NOT_RUN in table}
+    scaled = "Counts were scaled by median ratios. " if (read["inputs"]["scale"] == "counts").any() else ""
     Summary(
         data=_data(read["inputs"]),
         finding=_finding(read, fdr),
@@ -31,9 +32,9 @@ def run(*, tables: list[Path], fdr: float, scrambles: int, summary: Path, measur
         findings=finding_exhibits(not_run),
         published=published_exhibits(list(read["table1"]["experiment"]), not_run),
         methods=(
-            "Counts were scaled by median ratios, and all values were taken to log2 and corrected for each sample's "
-            "trend with expression. Each gene was fitted to a linear model with terms for pairs, batches and "
-            "platforms, and tested by a moderated t test whose prior variance follows expression (Smyth 2004), at a "
+            f"{scaled}Values were put on the log2 scale and corrected for each sample's trend with expression. Each "
+            "gene was fitted to a linear model, with terms for any pairs, batches and platforms in the sample sheet, "
+            "and tested by a moderated t test whose prior variance follows expression (Smyth 2004), at a "
             f"false discovery rate of {fdr:g}. A response was called common if it held among the miRNAs without a "
             "seed match whichever one was left out. The published method (Taguchi 2018) standardised each sample, "
             "applied the higher-order singular value decomposition and kept outlying genes at an adjusted "
@@ -50,7 +51,8 @@ def _data(inputs: pd.DataFrame) -> str:
     return (
         f"{count(len(used), 'experiment')} with {count(int(used['samples'].sum()), 'sample')} and "
         f"{count(int(used['rows_read'].sum()), 'row')}, of which {int(lost):,} could not be given one human gene and "
-        f"{int(used['constant_rows'].sum()):,} are constant."
+        f"{int(used['constant_rows'].sum()):,} are constant. Of their "
+        f"{count(int(used['genes'].sum()), 'gene')}, {int(used['genes_tested'].sum()):,} are expressed and were tested."
     )
 
 
