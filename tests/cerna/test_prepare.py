@@ -155,3 +155,23 @@ def test_symbols_of_later_years_find_their_genes_and_keep_their_names(tmp_path):
         ["ENSG5", "AC000002.1", "lncRNA"],
         ["ENSG4", "TP53", "mRNA"],
     ]
+
+
+def test_a_patient_counts_once_and_by_the_primary_tumour(inputs):
+    def regions(sheet):
+        group = sheet["group"].mask((sheet.index % 2 == 0) & (sheet["group"] == "tumour"), "Metastatic")
+        return sheet.assign(Patient_ID=sheet.index // 2, group=group, site="x")
+
+    inputs.edit("samples", regions)
+    cohort = inputs.prepare()[0]
+    assert np.flatnonzero(cohort.samples["independent"]).tolist() == list(range(1, 60, 2))
+    assert "not used: 'site'" in cohort.notes[0]
+
+
+def test_fpkm_is_not_taken_for_counts(inputs):
+    inputs.edit(
+        "genes",
+        change_values(lambda counts: (counts / 301).round(4) * np.geomspace(0.5, 200, len(counts))[:, None] ** 0.3),
+    )
+    with pytest.raises(InputError, match="FPKM"):
+        inputs.prepare()

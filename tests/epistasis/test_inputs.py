@@ -205,7 +205,7 @@ def test_normal_tissue_does_not_stand_for_its_patients_stage(tables, load):
 
 def test_the_parts_of_a_stage_are_no_default_covariates(tables, load, tmp_path):
     matrix, sheet = tables
-    parts = dict.fromkeys(["ajcc_pathologic_t", "pN", "M", "clinical_stage"], np.arange(N) % 2)
+    parts = dict.fromkeys(["ajcc_pathologic_t", "pN", "M", "pT_category", "clinical_stage"], np.arange(N) % 2)
     cohort = load(matrix, sheet.assign(**parts))
     assert read_covariates(tmp_path / "samples.csv", None, cohort).names == ["age"]
 
@@ -231,3 +231,40 @@ def test_row_numbers_are_no_covariates(tables, load, tmp_path):
     matrix, sheet = tables
     cohort = load(matrix, sheet.assign(X=2 * np.arange(N), number=np.arange(N) + 1))
     assert read_covariates(tmp_path / "samples.csv", None, cohort).names == ["age"]
+
+
+@pytest.mark.parametrize(
+    "save", [lambda counts: counts + 0.25 * (counts % 4 == 0), lambda counts: np.log2(counts + 1).round(4)]
+)
+def test_estimated_and_logged_counts_are_scaled_by_depth_too(tables, load, save):
+    matrix, sheet = tables
+    counts = (matrix * np.geomspace(0.3, 3, N)).round() + 1
+    np.testing.assert_allclose(load(save(counts), sheet).x.sum(axis=1), 1e6, rtol=1e-3)
+    per_million = np.log2(counts * 1e4 / counts.sum() + 1).round(4)
+    np.testing.assert_array_equal(load(per_million, sheet).x, per_million.T)
+
+
+def test_merged_stages_are_levels():
+    parsed = parse_phenotype(pd.Series(["III/IV", "I/II"], name="stage", dtype=str), Path("samples.tsv"))
+    assert parsed.values.tolist() == [1, 0]
+    with pytest.raises(InputError, match="'I/II' in 'stage' is not a stage"):
+        parse_phenotype(pd.Series(["III", "IV", "I/II"], name="stage", dtype=str), Path("samples.tsv"))
+
+
+def test_repeated_samples_are_not_taken_as_independent(tables, load, tmp_path):
+    matrix, sheet = tables
+    whose = [f"P{number // 2}" for number in range(N)]
+    sheet = sheet.assign(stage=np.repeat(sheet["stage"][: N // 2], 2).to_numpy())
+    assert load(matrix, sheet.assign(case_id=whose)).independent.sum() == N // 2
+    with pytest.raises(InputError, match=r"share a value of 'who'.*rename it to 'patient'"):
+        read_covariates(tmp_path / "samples.csv", None, load(matrix, sheet.assign(who=whose)))
+
+
+def test_default_covariates_may_not_make_up_the_phenotype(tables, load, tmp_path):
+    matrix, sheet = tables
+    height, weight = np.random.default_rng(0).normal([1.7, 75], [0.1, 12], (N, 2)).round(4).T
+    sheet = sheet[["sample"]].assign(height=height, weight=weight, bmi=(weight / height**2).round(4))
+    cohort = load(matrix, sheet, phenotype="bmi")
+    with pytest.raises(InputError, match="together all but determine 'bmi'"):
+        read_covariates(tmp_path / "samples.csv", None, cohort)
+    assert read_covariates(tmp_path / "samples.csv", ["height"], cohort).names == ["height"]

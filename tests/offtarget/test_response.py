@@ -193,3 +193,16 @@ def test_a_few_zeros_in_a_filtered_table_cost_no_gene():
     filtered = cpm[counts.min(axis=1) >= 30]
     filtered[100, 3:] = 0
     assert normalise(filtered, "intensities", 3)[0].all()
+
+
+@pytest.mark.parametrize(
+    "logged",
+    [lambda counts: np.log2((counts + 0.5) / counts.sum(axis=0) * 1e6), lambda counts: np.log2(counts + 1.0)],
+    ids=["voom", "plus one"],
+)
+def test_logged_counts_lose_the_same_unexpressed_genes_as_counts(logged):
+    rng = np.random.default_rng(1)
+    counts = rng.poisson(rng.lognormal(1, 3, (8000, 1)) * rng.gamma(20, 1 / 20, (8000, 6)) * [1, 1, 1, 2, 2, 2])
+    expressed = normalise(counts.astype(float), "counts", 3)[0]
+    assert expressed.mean() < 0.5
+    assert (normalise(logged(counts).round(4), "log2", 3)[0] == expressed).mean() > 0.97

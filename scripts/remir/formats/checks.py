@@ -10,6 +10,8 @@ import pandas as pd
 
 from remir.errors import InputError, examples
 
+# Of the values above zero. Estimated counts have a few below 1, and FPKM a quarter or more.
+MOST_BELOW_ONE = 0.15
 _MONTHS = "jan|feb|mar|mär|mrz|apr|may|mai|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez"
 _DATE = re.compile(
     rf"\d{{1,2}}[-./ ]+(?:{_MONTHS})\.?(?:[-./ ]+\d{{2,4}})?|(?:{_MONTHS})[-/ ]\d{{2,4}}"
@@ -67,6 +69,8 @@ def require_counts(matrix: pd.DataFrame, path: Path) -> pd.DataFrame:
         cause = f"fractions and no value above {values.max():.3g}, so it looks logged"
     elif fractional.any() and np.ptp(totals) < 0.01 * totals.max() and len(totals) > 1:
         cause = "fractions and the same total in every sample, so it looks normalised (CPM or TPM)"
+    elif np.count_nonzero(fractional & (values < 1)) > MOST_BELOW_ONE * np.count_nonzero(values):
+        cause = "many fractions below 1, so it looks normalised (FPKM or the like)"
     else:
         return pd.DataFrame(rounded, index=matrix.index, columns=matrix.columns, copy=False)
     raise InputError(f"{path} has {cause}. Raw read counts are needed.")

@@ -12,11 +12,20 @@ from remir.formats.numbers import is_missing, numbers
 from remir.identifiers.tcga import parse_barcode
 
 PATIENT = "cases.submitter_id"
+PATIENT_COLUMN = (
+    *(
+        f"{name}{ending}"
+        for name in ("patient", "subject", "donor", "individual", "participant")
+        for ending in ("", "_id")
+    ),
+    *("case_id", "case_submitter_id", "bcr_patient_barcode", "animal", "animal_id", "mouse", "mouse_id"),
+)
+"""What a user's sheet may call the column that tells whose sample it is."""
 # In order of preference: gynaecological cohorts and thymoma have no AJCC stage.
 STAGE_FIELDS = ("ajcc_pathologic_stage", "ajcc_clinical_stage", "figo_stage", "masaoka_stage", "ensat_pathologic_stage")
 FACTS = ["stage", "age", "sex", "time", "event"]
 
-_UNKNOWN = r"\[.*\]|'--|unknown|not (?:reported|available|applicable|evaluated)|(?:stage |[cp]?[tnmg])x|.*i/ii.*"
+_UNKNOWN = r"\[.*\]|'--|unknown|not (?:reported|available|applicable|evaluated)|(?:stage |[cp]?[tnmg])x|.*i/ii \(?nos.*"
 _STAGE = re.compile(r"(?:[pc]?stage)?[\s_]*(IV|I{1,3}|[0-4])(?:\.0)?\s?(?:[A-C]\d?|S|is)?", re.IGNORECASE)
 _STAGE_NUMBERS = {"I": 1, "II": 2, "III": 3, "IV": 4}
 

@@ -21,18 +21,27 @@ def normalise(values: np.ndarray, scale: str, least_samples: int) -> tuple[np.nd
 
     No step looks at the samples' groups, so none can bias a test between them.
     """
-    kept = np.ptp(values, axis=1) > 0
+    varies = np.ptp(values, axis=1) > 0
     if scale in LOG2_FACTORS:
-        return kept, remove_trend(values[kept] * LOG2_FACTORS[scale])
+        logs = values * LOG2_FACTORS[scale]
+        # A sample's least value is the logarithm of whatever was added to a zero.
+        linear = np.exp2(logs - logs.max())
+        kept = varies & _as_reads(linear - linear.min(axis=0), least_samples)[0]
+        return kept, remove_trend(logs[kept])
     if scale == "intensities" and values.min() > 0:
-        return kept, remove_trend(np.log2(values[kept]))
-    reads = np.maximum(values, 0)
-    if scale != "counts":
-        reads = reads / _one_read(reads)
+        return varies, remove_trend(np.log2(values[varies]))
+    expressed, reads = _as_reads(np.maximum(values, 0), least_samples, are_counts=scale == "counts")
+    return varies & expressed, remove_trend(np.log2(reads[varies & expressed] + 0.5))
+
+
+def _as_reads(values: np.ndarray, least_samples: int, *, are_counts: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows are expressed, and the values as reads at a common depth."""
+    reads = values if are_counts else values / _one_read(values)
     reads = reads / size_factors(reads)
-    if scale == "counts" or (reads[kept] == 0).any(axis=1).sum() > FILTERED_ZEROS * kept.sum():
-        kept &= (reads >= LEAST_READS).sum(axis=1) >= least_samples
-    return kept, remove_trend(np.log2(reads[kept] + 0.5))
+    # One zero in each sample is only its least value.
+    with_zeros = np.count_nonzero(~values.all(axis=1)) - values.shape[1]
+    is_filtered = not are_counts and with_zeros <= FILTERED_ZEROS * len(values)
+    return is_filtered | ((reads >= LEAST_READS).sum(axis=1) >= least_samples), reads
 
 
 def size_factors(reads: np.ndarray) -> np.ndarray:

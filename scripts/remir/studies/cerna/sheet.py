@@ -7,15 +7,24 @@ import pandas as pd
 
 from remir.errors import InputError, examples
 from remir.formats.checks import match_samples, require_filled, require_unique
-from remir.formats.clinical import PATIENT, is_unreported, patient_facts, sample_sheet, stage_number
+from remir.formats.clinical import PATIENT, PATIENT_COLUMN, is_unreported, patient_facts, sample_sheet, stage_number
 from remir.formats.numbers import is_missing, numbers
 from remir.formats.tables import MOST_ROWS, read_table
 from remir.formats.text import read_text
 from remir.identifiers.tcga import one_per_patient, parse_barcode, patient_of
 
-OPTIONAL_COLUMNS = ("patient", ("time", "os_time"), ("event", "os", "vital_status"), "age", "stage", ("sex", "gender"))
+OPTIONAL_COLUMNS = (
+    PATIENT_COLUMN,
+    ("time", "os_time"),
+    ("event", "os", "vital_status"),
+    "age",
+    "stage",
+    ("sex", "gender"),
+)
+COLUMNS = ["sample", "patient", "group", "stage", "age", "sex", "time", "event"]
+LATER_TUMOURS = ("recurrent tumor", "metastatic")
 GROUPS = {
-    "tumour": ("tumour", "tumor", "cancer", "primary tumor", "recurrent tumor", "metastatic"),
+    "tumour": ("tumour", "tumor", "cancer", "primary tumor", *LATER_TUMOURS),
     "normal": ("normal", "control", "solid tissue normal"),
 }
 EVENTS = {1.0: ("1", "dead", "deceased", "true", "yes"), 0.0: ("0", "alive", "living", "censored", "false", "no")}
@@ -24,13 +33,18 @@ SEXES = {"male": "male", "m": "male", "female": "female", "f": "female"}
 
 def read_matched(path: Path, matrices: dict[Path, pd.DataFrame]) -> tuple[pd.DataFrame, list[pd.DataFrame], list[str]]:
     """The sheet's samples that every matrix has, sorted; those columns of the matrices; and notes on the rest."""
+    notes, later = [], set()
     if PATIENT in read_text(path, MOST_ROWS).partition("\n")[0]:
         columns = [name for matrix in matrices.values() for name in matrix.columns]
         sheet = sample_sheet(columns, patient_facts(read_table(path, [PATIENT]), path))
         if sheet.empty:
             raise InputError(f"{path} is GDC's clinical table, but the samples are not barcodes: {examples(columns)}.")
     else:
-        sheet = _read_sheet(path)
+        table = read_table(path, [("sample", "sample_id"), "group"], OPTIONAL_COLUMNS)
+        sheet = _parse_sheet(table, path)
+        later = set(table["sample"][table["group"].str.lower().isin(LATER_TUMOURS)])
+        if unused := [name for name in table.columns if name and name not in COLUMNS]:
+            notes.append(f"Columns of {path.name} that are not used: {examples(unused, 10)}.")
     keys = _keys(sheet["sample"])
     chosen = _one_per_key(list(sheet["sample"]), keys)
     kept = sheet[sheet["sample"].isin(chosen)]
@@ -42,23 +56,23 @@ def read_matched(path: Path, matrices: dict[Path, pd.DataFrame]) -> tuple[pd.Dat
     kept = kept[np.logical_and.reduce([kept["sample"].isin(matrix.columns) for matrix in matched])]
     kept = kept.sort_values("sample", ignore_index=True)
     tumours = kept[kept["sample"].isin(one_per_patient(kept.loc[kept["group"] == "tumour", "sample"]))]
-    kept["independent"] = kept.index.isin(tumours.drop_duplicates("patient").index)
-    notes = []
+    primary_first = tumours.sort_values("sample", key=lambda names: names.isin(later), kind="stable")
+    kept["independent"] = kept.index.isin(primary_first.drop_duplicates("patient").index)
+    if len(repeats := kept["sample"][(kept["group"] == "tumour") & ~kept["independent"]]):
+        notes.append(f"Triplets and survival use one tumour of each patient, and so not {examples(repeats)}.")
     if len(kept) < len(sheet):
         left = sorted(set(sheet["sample"]) - set(kept["sample"]))
-        notes = [f"Left out, as missing from a count matrix or a repeat of a sample: {examples(left)}."]
+        notes.append(f"Left out, as missing from a count matrix or a repeat of a sample: {examples(left)}.")
     return kept, [matrix[kept["sample"]] for matrix in matched], notes
 
 
-def _read_sheet(path: Path) -> pd.DataFrame:
-    table = read_table(path, [("sample", "sample_id"), "group"], OPTIONAL_COLUMNS)
+def _parse_sheet(table: pd.DataFrame, path: Path) -> pd.DataFrame:
     require_filled(table["sample"], path)
     require_unique(table["sample"], path, "sample")
     require_filled(table["group"], path)
     if ("time" in table) != ("event" in table):
         raise InputError(f"{path} has only one of the columns 'time' and 'event'. Survival needs both.")
-    table = table.reindex(columns=["sample", "patient", "group", "stage", "age", "sex", "time", "event"], fill_value="")
-    table = table.astype(str)
+    table = table.reindex(columns=COLUMNS, fill_value="").astype(str)
     stage = table["stage"].map(stage_number).astype(float)
     if len(written := table["stage"][stage.isna() & ~is_unreported(table["stage"])]):
         raise InputError(f"{path}, line {written.index[0]}: the stage {written.iloc[0]!r} is not 0 to 4 or I to IV.")

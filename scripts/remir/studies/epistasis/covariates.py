@@ -22,10 +22,14 @@ _SURVIVAL = re.compile(
     r"event|vitalstatus|daysto(?:death|lastfollowup)|(?:os|dss|dfs|pfs|pfi|dfi)(?:time|event|status|days|months)?"
 )
 # The same goes for T, N and M, from which a stage is made.
-_STAGING = re.compile(r"(?:ajcc)?(?:patholog(?:ic|ical|y)|clinical|[cp])?(?:[tnm]|tnm)|.*stage.*")
+_STAGING = re.compile(
+    r"(?:ajcc|tumou?r)?(?:patholog(?:ic|ical|y)|clinical|path|y?[cp])?(?:[tnm]|tnm)(?:category|class|status)?|.*stage.*"
+)
 NEVER_BY_DEFAULT = {"", "sample", "patient", "fold"}
 # What R, readr and pandas call a column of row numbers when they read a table that has one.
 _ROW_NAMES = re.compile(r"X(?:\.\d+)?|\.\.\.\d+|Unnamed: \d+")
+MOST_EXPLAINED = 0.9  # of the phenotype, by covariates that nobody asked for
+LEAST_GROUPS = 8  # of samples with one label and one phenotype, for that to be no accident
 MOST_CODES = 10  # numbers with no more distinct values than this may be codes, so each gets its own effect
 _CODED = re.compile(r"batch|plate|site|cent(?:re|er)|lane", re.IGNORECASE)
 
@@ -54,6 +58,11 @@ def read_covariates(path: Path | None, named: Sequence[str] | None, cohort: Coho
 
     blocks = {}
     for name in names:
+        if named is None and "patient" not in sheet and _may_name_patients(sheet[name], y):
+            raise InputError(
+                f"{path}: samples that share a value of {name!r} also share their {cohort.phenotype}. If it names "
+                "patients, rename it to 'patient'. Otherwise list the columns to adjust for under `covariates`."
+            )
         block = _encode(sheet[name], path)
         if problem := _problem(block, y):
             if named:
@@ -66,6 +75,11 @@ def read_covariates(path: Path | None, named: Sequence[str] | None, cohort: Coho
         raise InputError(
             f"{path}: the covariates need {columns.shape[1]} coefficients, too many for {len(y)} samples. "
             "List the columns to adjust for under `covariates`."
+        )
+    if named is None and _unexplained(columns, y) < 1 - MOST_EXPLAINED:
+        raise InputError(
+            f"{path}: the columns {examples(blocks, 10)} together all but determine {cohort.phenotype!r}, so adjusting "
+            "for them would hide every effect. List the columns to adjust for under `covariates`."
         )
     return Covariates(list(blocks), columns, notes)
 
@@ -101,7 +115,19 @@ def _encode(cells: pd.Series, path: Path) -> np.ndarray:
 def _problem(block: np.ndarray, y: np.ndarray) -> str:
     if block.shape[1] > len(y) / 3:
         return "has too many different labels"
-    basis = np.linalg.qr(np.column_stack([np.ones(len(y)), block]))[0]
-    if outside(basis, y).var() < 1e-3 * y.var():
+    if _unexplained(block, y) < 1e-3:
         return "determines the phenotype, so no effect can be told apart from it"
     return ""
+
+
+def _unexplained(columns: np.ndarray, y: np.ndarray) -> float:
+    basis = np.linalg.qr(np.column_stack([np.ones(len(y)), columns]))[0]
+    return outside(basis, y).var() / y.var()
+
+
+def _may_name_patients(cells: pd.Series, y: np.ndarray) -> bool:
+    """Repeated samples that are taken as independent give false findings."""
+    known = ~is_unknown(cells).to_numpy()
+    groups = pd.Series(y[known]).groupby(cells.to_numpy()[known]).agg(["size", "nunique"])
+    repeated = groups[groups["size"] > 1]
+    return len(repeated) >= LEAST_GROUPS and bool((repeated["nunique"] == 1).all())

@@ -9,22 +9,21 @@ import pandas as pd
 from remir.errors import InputError, examples
 from remir.formats import checks
 from remir.formats.cells import simplify
+from remir.formats.clinical import PATIENT_COLUMN
 from remir.formats.matrix import read_matrix
 from remir.formats.numbers import is_missing
 from remir.formats.tables import read_table
 from remir.formats.work import store
 from remir.identifiers.tcga import one_per_patient, parse_barcode, patient_of
-from remir.methods.columns import unit_columns
 from remir.report.summary import count
 from remir.studies.epistasis.phenotype import Phenotype, parse_phenotype
 from remir.studies.epistasis.records import Cohort
+from remir.studies.epistasis.values import are_logged_counts, kind_of_values
 
 LEAST_SAMPLES, MOST_SAMPLES, MOST_FEATURES = 20, 10_000, 6_000
 LEAST_OFF_MODE = 3  # samples whose phenotype differs from the commonest value
 MOST_FOLDS = 20
-MANY_FEATURES = 50  # for their total to measure sequencing depth
 SAMPLE = ("sample", "sample_id", "sample_name", "barcode", "id")
-PATIENT = ("patient", "patient_id", "subject", "subject_id", "donor", "donor_id", "individual")
 
 
 def run(
@@ -60,6 +59,11 @@ def run(
     notes += _left_out((~known & ~normal).sum(), "sample", f"with no {phenotype}")
     sheet, y = sheet[known & ~normal], parsed.values[known & ~normal]
     independent = _one_per_patient(sheet, y)
+    if repeats := int((~independent).sum()):
+        notes.append(
+            f"The findings use one sample of each patient, so they leave out {count(repeats, 'sample')} and compare "
+            "nothing within patients."
+        )
     checks.require_at_most(len(sheet), MOST_SAMPLES, "samples", sheet_path)
     checks.require_at_least(
         independent.sum(), LEAST_SAMPLES, f"samples of different patients with a {phenotype}", sheet_path
@@ -83,7 +87,9 @@ def run(
 
 
 def read_sheet(path: Path, *columns: str) -> pd.DataFrame:
-    sheet = read_table(path, [SAMPLE, *columns], [one for one in (PATIENT, "fold", "group") if one not in columns])
+    sheet = read_table(
+        path, [SAMPLE, *columns], [one for one in (PATIENT_COLUMN, "fold", "group") if one not in columns]
+    )
     checks.require_at_least(len(sheet), LEAST_SAMPLES, "samples", path)
     checks.require_filled(sheet["sample"], path)
     checks.require_unique(sheet["sample"], path, "sample")
@@ -143,7 +149,12 @@ def _filter(matrix: pd.DataFrame, values: str, detected: float, path: Path) -> t
             f"{path}: the value of {feature!r} in the sample {missing.loc[feature].idxmax()!r} is missing. "
             f"Fill in or remove the {missing.sum(axis=None)} missing values."
         )
-    values, notes = _kind_of_values(matrix.to_numpy(), path) if values == "auto" else values, []
+    notes = []
+    if values == "auto":
+        if are_logged_counts(matrix.to_numpy()):
+            matrix = (2**matrix - 1).round()
+            notes.append("The values are log2(count + 1), and the logarithm was undone.")
+        values = kind_of_values(matrix.to_numpy(), path)
     if values == "counts":
         totals = checks.require_counts(matrix, path).sum()
         if (totals == 0).any():
@@ -163,32 +174,6 @@ def _filter(matrix: pd.DataFrame, values: str, detected: float, path: Path) -> t
     checks.require_at_least(varies.sum(), 2, "features that vary", path)
     checks.require_at_most(varies.sum(), MOST_FEATURES, "features after filtering", path)
     return matrix[varies], notes + _left_out((~varies).sum(), "feature", "with a constant value")
-
-
-def _kind_of_values(matrix: np.ndarray, path: Path) -> str:
-    """Zero means "not detected" only in abundances: not in centred data, proportions or genotypes from 0 to 2."""
-    if not matrix.size or matrix.min() < 0 or matrix.max() <= 2:
-        return "other"
-    if (matrix % 1).any():
-        return "expression"
-    if matrix.max() <= 10:
-        return "other"
-    # Whole numbers may already be normalised. Raw counts give themselves away by rising with the sample's total.
-    varying, totals = np.log1p(matrix[np.ptp(matrix, axis=1) > 0]), np.log1p(matrix.sum(axis=0))
-    if len(varying) < 2 or np.ptp(totals) < 0.05:
-        return "expression"
-    # In a small panel a feature is much of the total, so it is compared with the rest.
-    rest = np.log1p(matrix.sum(axis=0) - np.expm1(varying)) if len(varying) < MANY_FEATURES else totals[None]
-    own, rest = (unit_columns((logs - logs.mean(axis=1, keepdims=True)).T) for logs in (varying, rest))
-    if np.median((own * rest).sum(axis=0)) <= 0.15:
-        return "expression"
-    if len(varying) < MANY_FEATURES:
-        raise InputError(
-            f"{path} has whole numbers that rise and fall together. Among so few features that may be sequencing "
-            "depth or biology. Set `values: counts` to scale each sample to its total, or `values: expression` if "
-            "they are normalised already."
-        )
-    return "counts"
 
 
 def _folds(sheet: pd.DataFrame, y: np.ndarray, sheet_path: Path, file: Path | None) -> np.ndarray | None:
