@@ -122,3 +122,19 @@ def test_config_files_through_snakemake(snakemake, folder, text, message):
     output = snakemake(folder, None, "--dry-run", "--configfile", "mine.yaml", check=False).stdout
     assert message in output
     assert "Traceback" not in output
+
+
+@pytest.mark.parametrize(
+    ("results", "table", "message"),
+    [
+        (".", "pairs.tsv", "holds the working folder"),
+        ("pairs.tsv", "pairs.tsv", "is a file"),
+        ("out", "out/mirnas.tsv", "also an output"),
+        ("out", "out/association/mine/names.tsv", "among the analysis's outputs"),
+    ],
+)
+def test_no_output_can_overwrite_an_input(folder, results, table, message):
+    (folder / table).parent.mkdir(parents=True, exist_ok=True)
+    (folder / table).touch()
+    with pytest.raises(InputError, match=message):
+        only(own(associations=table) | {"results": results})

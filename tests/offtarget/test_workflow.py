@@ -55,7 +55,10 @@ def test_minimal_config_with_awkward_names(snakemake, tmp_path):
     name = '=1+1 <script> "$x$" {é} $(y)'
     (folder := tmp_path / "my données $(1)").mkdir()
     write(folder, counts, sheet.assign(experiment=name, file=f"{folder.name}/counts.tsv")).rename(tmp_path / "s.tsv")
+    (stale := tmp_path / "out/offtarget/mine/published/figureS2.png").parent.mkdir(parents=True)
+    stale.touch()
     snakemake(tmp_path, {"offline": True, "results": "out", "offtarget": {"mine": {"samples": "s.tsv", "trials": 2}}})
+    assert sorted(path.name for path in stale.parent.glob("figureS*")) == ["figureS1.pdf", "figureS1.png"]
     findings = read_result(tmp_path / "out/offtarget/mine/findings.tsv")
     planted = set(world.genes[world.common != 0])
     assert list(findings.columns[:5]) == ["experiment", "gene", "log2_fold_change", "p", "p_adjusted"]

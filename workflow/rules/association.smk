@@ -41,9 +41,12 @@ rule association_simulate:
         JOB
 
 
+association_table = settings.inputs("association", "associations")
+
+
 rule association_reports:
     input:
-        unpack(settings.inputs("association", "associations")),
+        unpack(association_table),
     output:
         reports=f"{ASSOCIATION}/work/reports.pickle",
     log:
@@ -60,13 +63,17 @@ rule association_reports:
         runtime=minutes(5),
     params:
         call=call("remir.studies.association.prepare:check_table"),
+        stamps=settings.stamps(association_table),
     script:
         JOB
 
 
+association_files = settings.inputs("association", *ASSOCIATION_INPUTS)
+
+
 rule association_prepare:
     input:
-        unpack(settings.inputs("association", *ASSOCIATION_INPUTS)),
+        unpack(association_files),
         checked=rules.association_reports.output.reports,
     output:
         dataset=f"{ASSOCIATION}/work/dataset.pickle",
@@ -84,6 +91,7 @@ rule association_prepare:
         runtime=minutes(10),
     params:
         call=call("remir.studies.association.prepare:prepare"),
+        stamps=settings.stamps(association_files),
         options=settings.options("association", "exact_names", "new_diseases", "case_study"),
     script:
         JOB

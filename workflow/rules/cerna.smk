@@ -34,9 +34,12 @@ rule cerna_simulate:
         JOB
 
 
+cerna_counts = settings.inputs("cerna", "genes", "mirnas", "samples", "annotation", "hgnc")
+
+
 rule cerna_prepare:
     input:
-        unpack(settings.inputs("cerna", "genes", "mirnas", "samples", "annotation", "hgnc")),
+        unpack(cerna_counts),
     output:
         cohort=f"{CERNA}/work/cohort.npz",
         table1=f"{CERNA}/published/table1.tsv",
@@ -53,14 +56,18 @@ rule cerna_prepare:
         runtime=minutes(10, per_input_mb=0.1),
     params:
         call=call("remir.studies.cerna.prepare:run"),
+        stamps=settings.stamps(cerna_counts),
         options=settings.options("cerna", "min_mean_count"),
     script:
         JOB
 
 
+cerna_interactions = settings.inputs("cerna", "interactions", "mirbase", "hgnc")
+
+
 rule cerna_targets:
     input:
-        unpack(settings.inputs("cerna", "interactions", "mirbase", "hgnc")),
+        unpack(cerna_interactions),
         cohort=rules.cerna_prepare.output.cohort,
     output:
         targets=f"{CERNA}/work/targets.npz",
@@ -77,14 +84,18 @@ rule cerna_targets:
         runtime=minutes(10, per_input_mb=0.1),
     params:
         call=call("remir.studies.cerna.prepare:read_targets"),
+        stamps=settings.stamps(cerna_interactions),
         options=settings.options("cerna", "min_databases", "signatures"),
     script:
         JOB
 
 
+cerna_gene_sets = settings.inputs("cerna", "kegg", "go", "disgenet", "lncrna_diseases")
+
+
 rule cerna_libraries:
     input:
-        unpack(settings.inputs("cerna", "kegg", "go", "disgenet", "lncrna_diseases")),
+        unpack(cerna_gene_sets),
     output:
         libraries=f"{CERNA}/work/libraries.json",
     log:
@@ -101,6 +112,7 @@ rule cerna_libraries:
         runtime=minutes(5),
     params:
         call=call("remir.studies.cerna.prepare:read_libraries"),
+        stamps=settings.stamps(cerna_gene_sets),
     script:
         JOB
 

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
+from types import SimpleNamespace
 
 from snakemake import __version__ as snakemake_version
 
@@ -41,6 +42,8 @@ try:
     settings = Settings(config, ROOT, is_module=len(workflow.modifier_stack) > 1)
 except InputError as error:
     sys.exit(f"Error: {error}")
+if workflow.is_main_process:
+    settings.remove_broken_links()
 config.update(settings.config, package_folder=str(PACKAGE.parent))
 
 
@@ -51,9 +54,10 @@ pathvars:
 
 JOB = "../scripts/job.py"
 ENVIRONMENT = "../../envs/remir.yaml"
-# For each study, patterns over {analysis}: all that it makes, and what it downloads beyond its configured inputs.
+# For each study, the patterns over {analysis} of all that it makes.
 TARGETS = {}
-DOWNLOADS = {}
+# For a study whose sample sheet names further files, the input function that gives them.
+LATER_INPUTS = {}
 # Priorities. A bad file should stop the run before the large downloads, and a bad reference before the long jobs.
 USERS_FILES, NEEDED_TO_CHECK, REFERENCES, FIRST_LONG_JOB = 400, 300, 200, 100
 
@@ -80,9 +84,17 @@ def in_each_analysis(file):
     return [f"{analysis.folder}/{file}" for analysis in settings.analyses()]
 
 
-def fetched_inputs():
-    fetched = tuple(f"{settings.results}/{folder}/" for folder in ("sources", "tcga"))
-    return [path for analysis in settings.analyses() for path in analysis.files if path.startswith(fetched)]
+def every_input(wildcards):
+    files = [path for analysis in settings.analyses() for path in analysis.files]
+    for study, later in LATER_INPUTS.items():
+        for analysis in settings.analyses(study):
+            files += later(SimpleNamespace(analysis=analysis.name))["files"]
+    return {"files": files}
+
+
+def fetched_inputs(wildcards):
+    fetched = tuple(f"{settings.results}/{folder}/" for folder in ("sources", "geo", "tcga"))
+    return [path for path in every_input(wildcards)["files"] if path.startswith(fetched)]
 
 
 def already_used(*sources):

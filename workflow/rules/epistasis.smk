@@ -6,9 +6,12 @@ EPISTASIS_SIMULATED = "<results>/simulated/epistasis"
 EPISTASIS_THREADS = 8
 
 
+epistasis_cohort = settings.inputs("epistasis", "expression", "samples", "folds")
+
+
 rule epistasis_prepare:
     input:
-        unpack(settings.inputs("epistasis", "expression", "samples", "folds")),
+        unpack(epistasis_cohort),
     output:
         cohort=f"{EPISTASIS}/work/cohort.pickle",
     log:
@@ -24,26 +27,28 @@ rule epistasis_prepare:
         runtime=minutes(5, per_input_mb=0.05),
     params:
         call=call("remir.studies.epistasis.prepare:run"),
+        stamps=settings.stamps(epistasis_cohort),
         options=settings.options("epistasis", "phenotype", "levels", "values", "detected", "tcga"),
     script:
         JOB
 
 
+epistasis_databases = settings.inputs(
+    "epistasis",
+    "mirbase",
+    "hgnc",
+    "mir2disease",
+    "hmdd",
+    "predicted_targets",
+    "validated_targets",
+    "disease_genes",
+    "gene_sets",
+)
+
+
 rule epistasis_references:
     input:
-        unpack(
-            settings.inputs(
-                "epistasis",
-                "mirbase",
-                "hgnc",
-                "mir2disease",
-                "hmdd",
-                "predicted_targets",
-                "validated_targets",
-                "disease_genes",
-                "gene_sets",
-            )
-        ),
+        unpack(epistasis_databases),
         cohort=rules.epistasis_prepare.output.cohort,
     output:
         result=f"{EPISTASIS}/work/references.pickle",
@@ -60,15 +65,19 @@ rule epistasis_references:
         runtime=minutes(15),
     params:
         call=call("remir.studies.epistasis.references:run"),
+        stamps=settings.stamps(epistasis_databases),
         options=settings.options("epistasis", "disease"),
     script:
         JOB
 
 
+epistasis_sheet = settings.inputs("epistasis", "samples")
+
+
 # It also checks the covariates, so that changing them reruns nothing else.
 rule epistasis_findings:
     input:
-        unpack(settings.inputs("epistasis", "samples")),
+        unpack(epistasis_sheet),
         cohort=rules.epistasis_prepare.output.cohort,
     output:
         table=report(
@@ -92,6 +101,7 @@ rule epistasis_findings:
         runtime=minutes(10, per_input_mb=5),
     params:
         call=call("remir.studies.epistasis.findings:run"),
+        stamps=settings.stamps(epistasis_sheet),
         options=settings.options("epistasis", "covariates", "level", "permutations", "tcga", "seed", "simulated"),
     script:
         JOB

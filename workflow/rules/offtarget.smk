@@ -38,9 +38,12 @@ rule offtarget_simulate:
         JOB
 
 
+offtarget_sheets = settings.inputs("offtarget", "samples", "experiments")
+
+
 checkpoint offtarget_plan:
     input:
-        unpack(settings.inputs("offtarget", "samples", "experiments")),
+        unpack(offtarget_sheets),
     output:
         plan=f"{OFFTARGET}/work/plan.json",
     log:
@@ -57,26 +60,20 @@ checkpoint offtarget_plan:
         runtime=minutes(5),
     params:
         call=call("remir.studies.offtarget.plan:run"),
+        stamps=settings.stamps(offtarget_sheets),
         sources=sorted(settings.catalogue),
         skip=config["skip"],
     script:
         JOB
 
 
-rule offtarget_download:
-    input:
-        offtarget_files,
-    output:
-        touch(f"{OFFTARGET}/work/downloaded"),
-    wildcard_constraints:
-        analysis=settings.names("offtarget"),
-    localrule: True
+offtarget_naming = settings.inputs("offtarget", "samples", "experiments", "symbols", "orthologs")
 
 
 rule offtarget_prepare:
     input:
-        unpack(settings.inputs("offtarget", "samples", "experiments", "symbols", "orthologs")),
-        files=offtarget_files,
+        unpack(offtarget_naming),
+        unpack(offtarget_files),
     output:
         prepared=f"{OFFTARGET}/work/experiments.pickle",
         inputs=f"{OFFTARGET}/published/inputs.tsv",
@@ -93,6 +90,7 @@ rule offtarget_prepare:
         runtime=minutes(10, per_input_mb=0.05),
     params:
         call=call("remir.studies.offtarget.prepare:run"),
+        stamps=settings.stamps(offtarget_naming, offtarget_files),
         options=settings.options("offtarget", "supervised"),
         names=lambda wildcards: list(offtarget_plan(wildcards)["files"]),
     script:
@@ -172,10 +170,22 @@ rule offtarget_supplement:
         'for figure in {output:q}; do cp -- {input.drawn:q}/"${{figure##*/}}" "$figure"; done 2>&1 | tee {log:q}'
 
 
+offtarget_libraries = settings.inputs(
+    "offtarget",
+    *LIBRARIES,
+    "seed_families",
+    "perturbations_up",
+    "perturbations_down",
+    "symbols",
+    "targets",
+    "network",
+    "dicer_bound",
+)
+
+
 rule offtarget_enrichment:
     input:
-        unpack(settings.inputs("offtarget", *LIBRARIES, "seed_families", "perturbations_up", "perturbations_down")),
-        unpack(settings.inputs("offtarget", "symbols", "targets", "network", "dicer_bound")),
+        unpack(offtarget_libraries),
         selected=rules.offtarget_published.output.selected,
         table1=rules.offtarget_published.output.table1,
         pairs=rules.offtarget_published.output.pairs,
@@ -200,6 +210,7 @@ rule offtarget_enrichment:
         runtime=minutes(15),
     params:
         call=call("remir.studies.offtarget.enrichment:run"),
+        stamps=settings.stamps(offtarget_libraries),
         options=settings.options("offtarget", "network_score", "dicer_bound_label", "simulated"),
     script:
         JOB
@@ -258,6 +269,7 @@ rule offtarget_findings:
         runtime=minutes(10, per_input_mb=0.05),
     params:
         call=call("remir.studies.offtarget.findings:run"),
+        stamps=settings.stamps(offtarget_target_tables),
         options=settings.options("offtarget", "fdr", "seed", "simulated"),
     script:
         JOB
@@ -338,4 +350,4 @@ rule offtarget_draft:
 
 
 TARGETS["offtarget"] = [*OFFTARGET_RESULTS, *rules.offtarget_summary.output]
-DOWNLOADS["offtarget"] = rules.offtarget_download.output
+LATER_INPUTS["offtarget"] = offtarget_files

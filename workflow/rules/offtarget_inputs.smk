@@ -7,10 +7,12 @@ def offtarget_plan(wildcards):
 
 
 def offtarget_files(wildcards):
-    return [
-        f"{settings.results}/geo/{name.removeprefix('geo:')}" if name.startswith("geo:") else settings.locate(name)
-        for name in offtarget_plan(wildcards)["files"].values()
-    ]
+    def locate(name):
+        return (
+            f"{settings.results}/geo/{name.removeprefix('geo:')}" if name.startswith("geo:") else settings.locate(name)
+        )
+
+    return {"files": list(map(locate, offtarget_plan(wildcards)["files"].values()))}
 
 
 def offtarget_target_tables(wildcards):

@@ -49,7 +49,7 @@ rule mirnas:
 
 rule provenance:
     input:
-        files=[path for analysis in settings.analyses() for path in analysis.files] + for_each_analysis(DOWNLOADS),
+        unpack(every_input),
     output:
         provenance="<results>/provenance.json",
     log:
@@ -63,6 +63,7 @@ rule provenance:
         runtime=minutes(10),
     params:
         call=call("remir.report.provenance:write_provenance"),
+        stamps=settings.stamps(every_input),
         config=settings.describe(),
         urls=settings.urls(),
         versions={"code": package_digest(), "snakemake": snakemake_version},

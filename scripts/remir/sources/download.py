@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import tempfile
 import time
 from collections.abc import Callable
@@ -55,6 +56,8 @@ class Downloader(Store):
             found: Path | None = stored
         else:
             found = self._from_mirror(source, expected, verify)
+        if found is None and self.offline and (named := self.in_mirror(source.file)):
+            _require_usable(named[0], source, verify_all)
         if found is None:
             self.transfer(source.name, source.url, stored, verify=verify_all)
             found = stored
@@ -122,11 +125,8 @@ class Downloader(Store):
         named = self.in_mirror(source.file)
         if len({checksum(path) for path in named}) > 1:
             raise DownloadError(f"The mirror has different files for {source.name}: {examples(named)}. Keep one.")
-        try:
-            for path in named[:1]:
-                verify(path)
-        except BadContent as error:
-            raise DownloadError(f"The mirror's file for {source.name}, {named[0]}, cannot be used: {error}.") from error
+        if named:
+            _require_usable(named[0], source, verify)
         return named[0] if named else None
 
 
@@ -139,7 +139,17 @@ def link_to(file: Path, link: Path) -> None:
     """Make a rule's output stand for a downloaded or mirrored file."""
     link.parent.mkdir(parents=True, exist_ok=True)
     link.unlink(missing_ok=True)
-    link.symlink_to(file.resolve())
+    # A link within the working folder is relative, so that the folder can be moved.
+    target, folder = file.resolve(), link.parent.resolve()
+    is_within = target.is_relative_to(Path.cwd()) and folder.is_relative_to(Path.cwd())
+    link.symlink_to(os.path.relpath(target, folder) if is_within else target)
+
+
+def _require_usable(mirrored: Path, source: Source, verify: Verifier) -> None:
+    try:
+        verify(mirrored)
+    except BadContent as error:
+        raise DownloadError(f"The mirror's file for {source.name}, {mirrored}, cannot be used: {error}.") from error
 
 
 def _parse_json(path: Path) -> Any:

@@ -34,6 +34,7 @@ def run(job: Any) -> None:
 
     params = dict(job.params.items())
     module, _, name = params.pop("call").partition("@")[0].partition(":")
+    params.pop("stamps", None)
     arguments = params.pop("options", {}) | params | _paths(job.input) | _paths(job.output)
     try:
         function = getattr(importlib.import_module(module), name)
@@ -44,6 +45,8 @@ def run(job: Any) -> None:
         function(**arguments)
     except RemirError as error:
         _fail(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
     except MemoryError:
         _fail(f"{job.rule} ran out of memory. Give it more (--set-resources {job.rule}:mem_mb=...) or less input.")
     except Exception as error:

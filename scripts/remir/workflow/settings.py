@@ -11,10 +11,12 @@ from remir.errors import InputError
 from remir.sources.catalogue import read_catalogue
 from remir.sources.store import Store, local_path
 from remir.workflow.schema import Schema, conform, read_yaml, suggest
+from remir.workflow.stamps import stamp
 
 STUDIES = ("epistasis", "offtarget", "association", "cerna")
 ANALYSIS_NAME = r"\w[\w.-]*"
 SIMULATED = "simulated:"
+TOP_OUTPUTS = ("report.html", "claims.tsv", "mirnas.tsv", "provenance.json")
 # Neither file of a pair can be read without the other.
 COMPANIONS = ({"targetscan", "targetscan_families"}, {"mirdb", "refseq_transcripts"}, {"string_links", "string_info"})
 
@@ -35,7 +37,7 @@ class Analysis:
 
     @property
     def files(self) -> list[str]:
-        return [path for files in self.inputs.values() for path in ([files] if isinstance(files, str) else files)]
+        return [path for files in self.inputs.values() for path in _listed(files)]
 
     def describe(self) -> dict[str, Any]:
         """What the report needs to know of the config."""
@@ -86,6 +88,22 @@ class Settings:
         """For `unpack()` in a rule with an `{analysis}` wildcard: those inputs of the analysis."""
         return lambda wildcards: {key: self.configured[study, wildcards.analysis].inputs[key] for key in keys}
 
+    def stamps(self, *inputs: Callable[[Any], dict[str, Files]]) -> Callable[[Any], dict[str, list[str]]]:
+        """For `params.stamps`: what each key of these `inputs` holds. The files that rules make go by their path."""
+
+        def of(path: str) -> str:
+            return path if self._is_module or Path(path).is_relative_to(self.results) else stamp(path)
+
+        return lambda wildcards: {
+            key: list(map(of, _listed(files))) for some in inputs for key, files in some(wildcards).items()
+        }
+
+    def remove_broken_links(self) -> None:
+        """Snakemake stops at a link whose file has moved. Without the link, the file is found or fetched again."""
+        for link in (*Path(self.results).glob("sources/*/*"), *Path(self.results).glob("geo/*")):
+            if link.is_symlink() and not link.exists():
+                link.unlink()
+
     def options(self, study: str, *keys: str) -> Callable[[Any], dict[str, Any]]:
         """For `params.options`: those config values of the analysis. Only a change to one of them reruns the rule."""
         return lambda wildcards: {key: self.configured[study, wildcards.analysis].options[key] for key in keys}
@@ -127,6 +145,8 @@ class Settings:
         if not path.is_file() and not self._is_module:
             hint = "" if path.suffix else f" Nor is it a source. {suggest(reference, list(self.catalogue))}"
             raise InputError(f"In {place}: there is no file {path.absolute()}.{hint}")
+        if path.resolve() in {Path(self.results, name).resolve() for name in TOP_OUTPUTS}:
+            raise InputError(f"In {place}: {path} is also an output, which would overwrite it. Move or rename it.")
         return str(path)
 
     def _source_path(self, name: str) -> str:
@@ -192,7 +212,11 @@ class Settings:
             else values["data"]
         )
         options |= {"seed": values.get("seed", self.config["seed"]), "data": data, "simulated": data == "simulated"}
-        return Analysis(study, name, f"{self.results}/{study}/{name}", inputs, options, skipped, can_run)
+        analysis = Analysis(study, name, f"{self.results}/{study}/{name}", inputs, options, skipped, can_run)
+        for path in analysis.files:
+            if Path(path).resolve().is_relative_to(Path(analysis.folder).resolve()):
+                raise InputError(f"In the config, under {place}: {path} lies among the analysis's outputs. Move it.")
+        return analysis
 
     def _is_out_of_reach(self, name: str) -> bool:
         """A default that nobody asked for should not stop an offline run. It is reported like a skipped source."""
@@ -206,7 +230,17 @@ class Settings:
         return any(host in {"localhost", "::1"} or host.startswith("127.") for host in hosts)
 
 
+def _listed(files: Files) -> list[str]:
+    return [files] if isinstance(files, str) else files
+
+
 def _folder(text: str) -> str:
     if re.search(r"[{}<>]", text):
         raise InputError(f"In the config, under results: Snakemake would read the brackets in {text!r} as a pattern.")
-    return str(local_path(text))
+    folder = local_path(text)
+    if folder.is_file() or Path.cwd().is_relative_to(folder.resolve()):
+        raise InputError(
+            f"In the config, under results: {text!r} is a file or holds the working folder, so outputs could overwrite "
+            "your files. Name a folder of its own, such as results/mine."
+        )
+    return str(folder)

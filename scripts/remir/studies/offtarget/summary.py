@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -20,7 +19,12 @@ TEXT = [
 Tables = Mapping[str, pd.DataFrame]
 
 
-def run(*, tables: list[Path], fdr: float, scrambles: int, summary: Path, measurements: Path, **_figures: Any) -> None:
+def run(
+    *, tables: list[Path], supplement: list[Path], fdr: float, scrambles: int, summary: Path, measurements: Path
+) -> None:
+    # Those of experiments that have since left the sheet.
+    for figure in set(measurements.parent.glob("figureS*")) - set(supplement):
+        figure.unlink()
     read = {path.name.partition(".")[0]: read_result(path, text=TEXT) for path in tables}
     write_measurements(measure(read), measurements)
     not_run = {name: table[NOT_RUN][0] for name, table in read.items() if NOT_RUN in table}
