@@ -105,7 +105,6 @@ class _HeldOut:
     def __init__(self, block: np.ndarray, vectors: np.ndarray, share: float, side: np.ndarray) -> None:
         self._block, self._vectors, self._share = block, vectors, share
         self._plain = block @ vectors
-        self._column_sums = block.sum(axis=0)
         self._coordinates = (1 - share) * self._plain + side
         if share:
             self._flow = _flow(block)
@@ -119,20 +118,18 @@ class _HeldOut:
         columns = np.flatnonzero(change.any(axis=0))
         change = change[:, columns]
         moved = change @ self._vectors[columns]
-        own = (1 - self._share) * moved
+        result = self._coordinates.copy()
+        result[rows] += (1 - self._share) * moved
         if self._share:
             # Each row gives its vector to its columns in equal parts, and each column hands on what it gathers.
             given = (self._plain[rows] + moved) * (self._share * reciprocal(after.sum(axis=1)))[:, None]
-            more_given, old, sums = given - self._given[rows], self._block[:, columns], self._column_sums[columns]
-            gathered = self._gathered[columns] + old[rows].T @ more_given
-            handed = (gathered + change.T @ given) * reciprocal(sums + change.sum(axis=0))[:, None]
-            more_handed = handed - gathered * reciprocal(sums)[:, None]
-            own += change @ handed
-            result = np.hstack([self._flow[:, rows], old]) @ np.vstack([more_given, more_handed])
-            result += self._coordinates
-        else:
-            result = self._coordinates.copy()
-        result[rows] += own
+            old = self._block[:, columns]
+            handed = old.copy()
+            handed[rows] += change
+            handed *= reciprocal(handed.sum(axis=0))
+            more = handed - old * reciprocal(old.sum(axis=0))
+            weights = np.hstack([more, self._flow[:, rows] + more @ old[rows].T, handed @ change.T])
+            result += weights @ np.vstack([self._gathered[columns], given - self._given[rows], given])
         return result
 
 
@@ -148,7 +145,8 @@ class _Space:
         self._target_spread = settings.side_weight * targets.projection(settings.target_projection)
         gram = block.gram(spread)
         gram += targets.gram(self._target_spread)
-        gram += _Split(sparse.hstack([self._plain[train], _tf_idf(network.words[train])], format="csr")).gram()
+        gram += self._plain[train] @ self._plain[train].T
+        gram += _word_gram(network.words[train])
         self._values, vectors = _leading_eigenpairs(gram, rank + 1)
         kept = self.dimensions(rank)
         self.basis = vectors[:, :kept] / np.sqrt(self._values[:kept])
@@ -242,6 +240,13 @@ def _families(network: Network, settings: Settings) -> sparse.csr_array:
     rows = np.flatnonzero((network.families >= 0) | settings.pool_orphans)
     shape = (network.shape[0], network.families.max() + 2)
     return settings.side_weight * incidence(rows, network.families[rows] + 1, shape)
+
+
+def _word_gram(counts: sparse.csr_array) -> np.ndarray:
+    """miRNAs that cite the same articles have the same words, so each distinct row is multiplied once."""
+    fingerprints = counts @ np.random.default_rng(0).random(counts.shape[1])
+    _, distinct, place = np.unique(fingerprints, return_index=True, return_inverse=True)
+    return _Split(_tf_idf(counts)[distinct]).gram()[np.ix_(place, place)]
 
 
 def _tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
