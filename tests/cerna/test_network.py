@@ -15,7 +15,7 @@ def network(in_module):
     features = pd.DataFrame({"feature": NAMES, "name": NAMES, "type": ["mRNA"] * 3 + ["miRNA"] * 3 + ["lncRNA"] * 2})
     cohort = Cohort(np.ones((2, 8)), features, pd.DataFrame(), [])
     targets = np.array([[1, 1, 1, 0, 0, 0, 1, 1], [1, 0, 0, 0, 0, 0, 1, 0], [1, 1, 0, 0, 0, 0, 0, 1]], dtype=bool)
-    known = Targets(["miR-1", "miR-2", "miR-3"], [[3], [4], [5]], targets, {}, "")
+    known = Targets(["miR-1", "miR-2", "miR-3"], [[3], [4], [5]], targets, {}, "", [])
     selected = features["name"].isin(["G1", AWKWARD, "L1"])
     marked = features.assign(selected=selected, in_module=selected | features["name"].isin(in_module))
     return build_network(cohort, known, marked.assign(log2_fold_change=np.nan, change="not tested"))

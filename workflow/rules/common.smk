@@ -84,23 +84,27 @@ def in_each_analysis(file):
     return [f"{analysis.folder}/{file}" for analysis in settings.analyses()]
 
 
+CONFIGURED_INPUTS = [path for analysis in settings.analyses() for path in analysis.files]
+
+
 def every_input(wildcards):
-    files = [path for analysis in settings.analyses() for path in analysis.files]
-    for study, later in LATER_INPUTS.items():
-        for analysis in settings.analyses(study):
-            files += later(SimpleNamespace(analysis=analysis.name))["files"]
-    return {"files": files}
+    later = [
+        path
+        for study, function in LATER_INPUTS.items()
+        for analysis in settings.analyses(study)
+        for path in function(SimpleNamespace(analysis=analysis.name))["files"]
+    ]
+    return {"files": CONFIGURED_INPUTS + later}
 
 
-def fetched_inputs(wildcards):
-    fetched = tuple(f"{settings.results}/{folder}/" for folder in ("sources", "geo", "tcga"))
-    return [path for path in every_input(wildcards)["files"] if path.startswith(fetched)]
+def fetched(files):
+    folders = tuple(f"{settings.results}/{folder}/" for folder in ("sources", "geo", "tcga"))
+    return [path for path in files if path.startswith(folders)]
 
 
 def already_used(*sources):
     """Those of the sources that an analysis reads anyway."""
-    used = {path for analysis in settings.analyses() for path in analysis.files}
-    return [path for name in sources if (path := settings.locate(name)) in used]
+    return [path for name in sources if (path := settings.locate(name)) in CONFIGURED_INPUTS]
 
 
 def download_priority(wildcards):
