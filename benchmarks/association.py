@@ -33,7 +33,7 @@ def speed() -> Iterator[Result]:
     yield Result("Association study, whole run", size, whole)
 
     trials = protocols.cross_validation(network, protocols.testable_diseases(network, None), seed=1)
-    ours, _ = time_call(lambda: _validate_recipe(network))
+    ours, _ = time_call(lambda: _validate_recipe(network), repeats=5)
     dense = [np.hstack(list(mirai.matrices(network, mirai.RECIPE, ~one.held_out).values())) for one in trials]
     theirs, _ = time_call(lambda: [np.linalg.svd(matrix, full_matrices=False)[1] for matrix in dense], repeats=2)
     peer = f"NumPy's SVD of each fold ({dense[0].shape[0]} x {dense[0].shape[1]:,}), without scoring"

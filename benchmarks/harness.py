@@ -5,10 +5,8 @@ All benchmark inputs are simulated, unless REMIR_DATA names the real ones.
 
 import os
 import re
-import resource
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +19,14 @@ ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ["REMIR_DATA"]).resolve() if os.environ.get("REMIR_DATA") else None
 MEMORY_CAP_GB = 12
 SLOWEST_SHOWN = 3
+# A process starts with its parent's memory as its peak, so a small one stands between the benchmarks and a command.
+_LAUNCHER = f"""
+import resource, subprocess, sys
+resource.setrlimit(resource.RLIMIT_DATA, ({MEMORY_CAP_GB} << 30,) * 2)
+subprocess.run(sys.argv[1:], check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
 
 
 @dataclass(frozen=True)
@@ -55,19 +61,12 @@ def time_call(function: Callable[[], Any], repeats: int = 3) -> tuple[Timing, An
 
 def time_command(command: Sequence[str], folder: Path = ROOT) -> Timing:
     """A command under the memory cap. The peak is that of its largest process."""
-
-    def cap() -> None:
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP_GB << 30,) * 2)
-
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, preexec_fn=cap)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            output.seek(0)
-            raise RuntimeError(f"{' '.join(command)} failed:\n{output.read()[-3000:]}")
-    return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, "-c", _LAUNCHER, *command], cwd=folder, capture_output=True, text=True)
+    seconds = time.perf_counter() - start
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr[-3000:]}")
+    return Timing(seconds, *map(float, done.stdout.split()[-2:]))
 
 
 def time_code(code: str) -> Timing:
