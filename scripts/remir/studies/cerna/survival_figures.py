@@ -46,7 +46,7 @@ def figure5(
         coefficient = models.loc[models["signature"] == name, "coefficient"].to_numpy()
         survival_curves(axes[number], high_risk(x, coefficient), *outcome(cohort))
         title = f"B{number + 1}  {plain(name, 40)}\nlog-rank P {split_p[name]:.2g}, on the fitted patients"
-        axes[number].set_title(title, fontsize=8.5)
+        axes[number].set_title(title, fontsize=7.5)
     return save(figure, paths, simulated=simulated)
 
 
