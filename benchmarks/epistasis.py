@@ -11,7 +11,8 @@ from sklearn.model_selection import PredefinedSplit
 from threadpoolctl import threadpool_limits
 
 from benchmarks.epistasis_error_rates import paper_cohort
-from benchmarks.harness import DATA, Result, time_call, time_code, time_workflow
+from benchmarks.harness import DATA, Result, Timing, time_call, time_code, time_workflow
+from remir.formats.clinical import stage_number
 from remir.formats.results import write_table
 from remir.methods import eben
 from remir.methods.columns import term_columns
@@ -40,12 +41,7 @@ def speed() -> Iterator[Result]:
     design = term_columns(x, *np.triu_indices(FEATURES))
     eben.fit(x, y, alpha=1, lam=100)  # compiles, if this is the first use
 
-    with tempfile.TemporaryDirectory() as folder:
-        np.savez(file := Path(folder) / "cohort.npz", x=x, y=y, folds=draw_folds(y, np.random.default_rng(1)))
-        ours = time_code(
-            "import numpy; from remir.methods.eben_steps import four_steps;"
-            f"four_steps(**numpy.load({str(file)!r}), threads=2)"
-        )
+    ours = _time_four_steps(x, y, "threads=2")
     peer = ElasticNetCV(l1_ratio=0.5, alphas=20, cv=PredefinedSplit(np.arange(len(y)) % 5), n_jobs=2)
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
         theirs, _ = time_call(lambda: peer.fit(design, y), repeats=1)
@@ -76,7 +72,16 @@ def speed() -> Iterator[Result]:
 def scale() -> Iterator[Result]:
     yield larger(SAMPLES, 5000, FINDINGS)
     yield larger(10 * SAMPLES, FEATURES)
-    yield larger(SAMPLES, 10 * FEATURES)
+    yield one_mixing_value(SAMPLES, 10 * FEATURES)
+
+
+def one_mixing_value(samples: int, features: int) -> Result:
+    """A twentieth of the published method, which would take hours."""
+    rng = np.random.default_rng(0)
+    expression, sheet = cohort_tables(samples, features, rng)
+    x, y = paper_scores(expression.iloc[:, 1:].to_numpy().T), np.log(sheet["stage"].map(stage_number).to_numpy())
+    timing = _time_four_steps(x, y, "alphas=numpy.array([0.5])")
+    return Result("EBEN: four steps, one mixing value, one core", f"{samples:,} × {features:,}", timing)
 
 
 def larger(samples: int, features: int, *targets: str) -> Result:
@@ -89,6 +94,15 @@ def larger(samples: int, features: int, *targets: str) -> Result:
         timing = time_workflow(folder, {"results": "out", "offline": True, "epistasis": {"big": analysis}}, *targets)
     part = "findings.tsv" if targets else "whole run with few controls"
     return Result(f"Epistasis study, {part}", f"{samples:,} × {features:,}", timing)
+
+
+def _time_four_steps(x: np.ndarray, y: np.ndarray, options: str) -> Timing:
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(file := Path(folder) / "cohort.npz", x=x, y=y, folds=draw_folds(y, np.random.default_rng(1)))
+        return time_code(
+            "import numpy; from remir.methods.eben_steps import four_steps;"
+            f"four_steps(**numpy.load({str(file)!r}), {options})"
+        )
 
 
 def _plain_scan(x: np.ndarray, y: np.ndarray) -> tuple[int, int]:
