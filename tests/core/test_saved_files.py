@@ -25,15 +25,6 @@ SERIES = geo_files.series_matrix(VALUES, "GPL1")
 SOFT = geo_files.soft_record("sample", "GSM1", VALUES["GSM1"].rename_axis("ID_REF").reset_index(name="VALUE"))
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="file.txt"):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    return save
-
-
 def zipped(text):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -50,15 +50,6 @@ FORMS = {
 }
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="table.txt"):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    return save
-
-
 def workbook(path, rows):
     book = openpyxl.Workbook()
     for row in rows:
