@@ -90,7 +90,7 @@ def slowest_jobs(folder: Path) -> str:
 
 
 def print_tables(results: Iterable[Result]) -> None:
-    """The results that have a peer, as they come, and then the others."""
+    """The results that have a peer, as they come, and then the others, which show on stderr meanwhile."""
     alone = []
     header = (
         "| Task | Size | Seconds | Peer | Peer's seconds | Times faster | Agreement |\n|---|---|--:|---|--:|--:|---|\n"
@@ -102,14 +102,12 @@ def print_tables(results: Iterable[Result]) -> None:
             print(header + _row(*cells, one.agreement), flush=True)
             header = ""
         else:
-            alone.append(one)
-            print(f"Timed: {one.task}, {one.size}", file=sys.stderr)
+            peak = f"{one.ours.peak_mb:,.0f}" if one.ours.peak_mb else ""
+            times = map(_rounded, (one.ours.seconds, one.ours.cpu_seconds))
+            alone.append(_row(one.task, one.size, *times, peak, one.ours.slowest))
+            print(alone[-1], file=sys.stderr)
     print("\n| Task | Size | Seconds | CPU seconds | Peak MB | Slowest jobs, in seconds |\n|---|---|--:|--:|--:|---|")
-    for one in alone:
-        peak = f"{one.ours.peak_mb:,.0f}" if one.ours.peak_mb else ""
-        print(
-            _row(one.task, one.size, _rounded(one.ours.seconds), _rounded(one.ours.cpu_seconds), peak, one.ours.slowest)
-        )
+    print(*alone, sep="\n")
 
 
 def _rounded(seconds: float) -> str:

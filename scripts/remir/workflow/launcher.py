@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
 from multiprocessing.connection import Client, Connection, Listener
 from pathlib import Path
 from typing import Any, NoReturn
@@ -54,8 +55,8 @@ def serve(address: str) -> None:
     set_up_process()
     # Ctrl-C ends the scripts, and each job follows its script.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # The pipe closes however Snakemake ends.
-    threading.Thread(target=_exit_after, args=[lambda: os.read(0, 1)], daemon=True).start()
+    reapers: list[threading.Thread] = []
+    _in_thread(_exit_with_snakemake, reapers)
     try:
         listener = Listener(address, backlog=128)
     except OSError:
@@ -64,24 +65,38 @@ def serve(address: str) -> None:
     os.dup2(2, 1)
     while True:
         with listener.accept() as connection, contextlib.suppress(EOFError):
-            _fork(connection.recv(), connection)
+            child = _fork(connection.recv(), connection)
+            reapers.append(_in_thread(os.waitpid, child, 0))
 
 
-def _fork(job: Job, connection: Connection) -> None:
+def _fork(job: Job, connection: Connection) -> int:
     # A module that cannot be imported fails again in the job, which reports it.
     with contextlib.suppress(Exception):
         for function in job.functions:
             load(function)
     if child := os.fork():
-        threading.Thread(target=os.waitpid, args=[child, 0], daemon=True).start()
-        return
+        return child
     try:
-        threading.Thread(target=_exit_after, args=[lambda: connection.poll(None)], daemon=True).start()
+        _in_thread(_exit_with_script, connection)
         connection.send(execute(job))
     finally:
         os._exit(0)
 
 
-def _exit_after(wait: Any) -> None:
-    wait()
+def _in_thread(function: Callable[..., object], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=function, args=arguments, daemon=True)
+    thread.start()
+    return thread
+
+
+def _exit_with_snakemake(reapers: list[threading.Thread]) -> None:
+    os.read(0, 1)  # the pipe closes however Snakemake ends
+    # Only a job that was waited for counts towards the run's CPU time and peak memory.
+    for reaper in reapers:
+        reaper.join()
+    os._exit(0)
+
+
+def _exit_with_script(connection: Connection) -> None:
+    connection.poll(None)
     os._exit(0)
