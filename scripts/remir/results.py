@@ -12,6 +12,8 @@ class NotRun:
     """Stands for a table or figure that could not be made. An empty one would read as "nothing was found"."""
 
     reason: str
+    lacks_reference: bool = False
+    """Whether a reference file would have let it be made, so that a missing source can be told with what it cost."""
 
 
 @dataclass(frozen=True)

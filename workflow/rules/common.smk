@@ -32,6 +32,7 @@ if (ROOT / "scripts" / "remir").is_dir():
     sys.path.insert(0, str(ROOT / "scripts"))
 
 from remir.errors import InputError
+from remir.sources.catalogue import GEO_FILES
 from remir.steps import STUDIES, load_study
 from remir.workflow import launcher
 from remir.workflow.calls import load
@@ -75,7 +76,6 @@ pathvars:
 
 JOB = "../scripts/job.py"
 ENVIRONMENT = "../../envs/remir.yaml"
-GEO_FILES = "https://ftp.ncbi.nlm.nih.gov/geo"
 # Whether each link that an earlier run left without its file can now be had.
 ARRIVED = {}
 # An input is small if the paper's method takes fewer CPU minutes on it.

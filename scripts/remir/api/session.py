@@ -13,10 +13,11 @@ from threadpoolctl import threadpool_limits
 from remir.api.inputs import Scratch
 from remir.errors import DownloadError, InputError, RemirError
 from remir.results import Plan, Prepared, Unavailable
+from remir.sources.catalogue import GEO
 from remir.steps import Step, load_study
 from remir.workflow.calls import call_step, load, why_paper_is_left_out
 from remir.workflow.code import ROOT
-from remir.workflow.files import GEO, File, open_files, without
+from remir.workflow.files import File, open_files, without
 from remir.workflow.job import downloader_of
 from remir.workflow.locator import SIMULATED, TCGA
 from remir.workflow.settings import Settings, analysis_schema

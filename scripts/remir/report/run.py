@@ -1,15 +1,11 @@
 """A run as the report, the check and the terminal see it, whether or not all of it finished."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from remir.report.summary import Summary
 from remir.steps import Exhibit
-
-# How the reason for an absent output names a reference. Other outputs are absent because of the data.
-FOR_WANT_OF_A_SOURCE = re.compile(r"skipped|source|available|gene sets|targets|UTR|miRBase|MeSH|HMDD", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -65,6 +61,8 @@ class AnalysisRun:
     """The cause for each job or part of the input that failed."""
     libraries: dict[str, str]
     """The version of each library that ran, by the name that it is imported by."""
+    lost: list[str] = field(default_factory=list)
+    """The tables and figures that could not be made for want of a reference."""
 
     @property
     def label(self) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from remir.report.claims import MEASUREMENTS
 from remir.report.papers import PAPERS
-from remir.report.run import FOR_WANT_OF_A_SOURCE, AnalysisRun, Shown
+from remir.report.run import AnalysisRun, Shown
 
 DESIGN_EXHIBITS = ("design", "quality")
 RESULT_FOLDERS = ("findings", "published", "controls")
@@ -106,7 +106,8 @@ def shortfalls(analysis: AnalysisRun) -> list[str]:
         return sentences
     by_cause = _grouped(analysis.missing)
     sentences += [f"Missing: {', '.join(names)}. {cause.removesuffix('.')}." for cause, names in by_cause.items()]
-    if lost := [one.exhibit.title for one in analysis.exhibits if FOR_WANT_OF_A_SOURCE.search(one.not_made)]:
+    exhibits = [one.exhibit for one in analysis.exhibits]
+    if lost := [one.title for one in exhibits if one.name in analysis.lost or one.table_name in analysis.lost]:
         return [*sentences, f"Not made: {_quoted(lost)}."]
     return [*sentences, "Its results rest on the references that were left."] if analysis.summary else sentences
 

@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+GEO = "geo:"
+"""Before the name of one of GEO's files, which are sources without a row."""
+GEO_FILES = "https://ftp.ncbi.nlm.nih.gov/geo"
 EVERY_MIRNA = "&miRNA=all&"
 """In an address of ENCORI. The service cannot answer that, so it is asked for one miRNA at a time."""
 

@@ -7,12 +7,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from remir.errors import DownloadError, InputError
-from remir.sources.catalogue import Source
+from remir.sources.catalogue import GEO_FILES, Source
 from remir.sources.client import NotFound
 from remir.sources.download import Downloader
 from remir.sources.verify import BadContent, verify_content
 
-FILES = "https://ftp.ncbi.nlm.nih.gov/geo"
 RECORDS = "https://www.ncbi.nlm.nih.gov/geo/query/acc.cgi"
 COUNTS = "https://www.ncbi.nlm.nih.gov/geo/download/?type=rnaseq_counts"
 """The tables that NCBI itself counts from a series' reads. They are not among its supplementary files."""
@@ -41,7 +40,7 @@ def geo_source(name: str) -> Source:
     endings = {"_series_matrix.txt.gz": "matrix", "_family.soft.gz": "soft", ".annot.gz": "annot"}
     folder = next((folder for ending, folder in endings.items() if rest.endswith(ending)), "suppl")
     stub = re.sub(r"\d{1,3}$", "nnn", accession)
-    return Source(name, name, f"{FILES}/{_SECTIONS[parts['kind']]}/{stub}/{accession}/{folder}/{quote(name)}")
+    return Source(name, name, f"{GEO_FILES}/{_SECTIONS[parts['kind']]}/{stub}/{accession}/{folder}/{quote(name)}")
 
 
 def fetch_geo(name: str, downloader: Downloader) -> Path:

@@ -8,7 +8,6 @@ from typing import Any, TypedDict
 from remir.errors import DownloadError
 from remir.results import Unavailable
 
-GEO = "geo:"
 # Neither file of a pair can be read without the other.
 COMPANIONS = ({"targetscan", "targetscan_families"}, {"mirdb", "refseq_transcripts"}, {"string_links", "string_info"})
 # Beside each fetched file's link lies a note on where it came from. If it could not be had, the link leads there.

@@ -9,9 +9,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from remir.errors import InputError
-from remir.sources.catalogue import read_catalogue
+from remir.sources.catalogue import GEO, read_catalogue
 from remir.sources.store import Store, local_path, require_plain
-from remir.workflow.files import GEO, is_unavailable
+from remir.workflow.files import is_unavailable
 from remir.workflow.schema import suggest
 
 SIMULATED, TCGA = "simulated:", "tcga:"

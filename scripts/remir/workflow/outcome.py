@@ -55,6 +55,7 @@ def _read_analysis(described: dict[str, Any], options: dict[str, Any]) -> Analys
         not_run=not_run,
         failures=list(dict.fromkeys([*described["failures"], *joined("failures")])),
         libraries=merged("libraries"),
+        lost=joined("lost"),
     )
 
 

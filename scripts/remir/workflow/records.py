@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from remir.results import NotRun
 from remir.workflow.files import is_unavailable
 
 # Past this, reading every input at each start would be slow, so size and time stand for the content.
@@ -24,6 +25,12 @@ def recipe(task: dict[str, Any]) -> str:
 def origin(task: dict[str, Any]) -> dict[str, Any]:
     """The start of a job's record. Take it before the work, so that a file edited meanwhile counts as changed."""
     return {"recipe": recipe(task), "stamps": stamps(task["stamped"])}
+
+
+def describe_absent(absent: dict[str, NotRun], key: str) -> dict[str, Any]:
+    """The part of a record on tables or figures that were not made: each reason under `key`, and those `lost`."""
+    reasons = {name: one.reason for name, one in absent.items()}
+    return {key: reasons, "lost": [name for name, one in absent.items() if one.lacks_reference]}
 
 
 def write_record(task: dict[str, Any], record: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from remir.errors import examples
-from remir.report.run import FOR_WANT_OF_A_SOURCE, AnalysisRun, Run
+from remir.report.run import AnalysisRun, Run
 from remir.workflow import messages
 from remir.workflow.ending import Ending, Failure
 from remir.workflow.files import is_unavailable, read_note
@@ -163,7 +163,7 @@ def _losses(run: Run) -> Iterator[str]:
     if others := [name for _, names in causes[MOST_CAUSES:] for name in names]:
         yield f"  {', '.join(others)}: the report gives the causes."
     for analysis in (one for one in run.analyses if one.missing and one.tables):
-        lost = [name for name, reason in analysis.not_run.items() if FOR_WANT_OF_A_SOURCE.search(reason)]
+        lost = [name for name in analysis.lost if name in analysis.not_run]
         cost = f"Not run: {', '.join(lost)}." if lost else "Its tables rest on the others."
         yield f"  {analysis.label} did without {', '.join(analysis.missing)}. {cost}"
 

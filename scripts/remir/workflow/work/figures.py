@@ -12,7 +12,7 @@ from remir.steps import load_study
 from remir.workflow.code import libraries_in_use
 from remir.workflow.drawing import draw
 from remir.workflow.files import follow, open_files
-from remir.workflow.records import origin, write_record
+from remir.workflow.records import describe_absent, origin, write_record
 from remir.workflow.work.steps import restored
 
 
@@ -21,14 +21,14 @@ def draw_figures(*, task: dict[str, Any]) -> None:
     study, folder = load_study(task["study"]), Path(task["folder"])
     offered = open_files(task["values"], follow)[0] | restored(task["needs"])
     figures: dict[str, dict[str, str]] = {}
-    not_run = {}
+    not_drawn = {}
     for exhibit in (one for one in study.exhibits if one.name in task["exhibits"]):
         name = exhibit.name.format_map(task["values"])
         drawn = draw(study, exhibit, offered)
         if exhibit.many:
             (folder / name).mkdir(parents=True, exist_ok=True)
         if isinstance(drawn, NotRun):
-            not_run[name] = drawn.reason
+            not_drawn[name] = drawn
             # Snakemake needs every file that a rule declares. The report leaves these out.
             if not exhibit.many:
                 _save(style.message_figure(f"Not drawn: {drawn.reason.removesuffix('.')}."), folder / name)
@@ -37,7 +37,8 @@ def draw_figures(*, task: dict[str, Any]) -> None:
             figures[exhibit.name] = {key: _save(one, folder / name / stems[key]) for key, one in drawn.items()}
         else:
             figures[exhibit.name] = {task["values"].get(exhibit.wildcard, ""): _save(drawn, folder / name)}
-    write_record(task, record | {"drawn": figures, "not_drawn": not_run, "libraries": libraries_in_use()})
+    record |= describe_absent(not_drawn, "not_drawn")
+    write_record(task, record | {"drawn": figures, "libraries": libraries_in_use()})
 
 
 def _save(figure: Figure, stem: Path) -> str:

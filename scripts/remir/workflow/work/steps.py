@@ -11,7 +11,7 @@ from remir.store import restore, store
 from remir.workflow.calls import call_step
 from remir.workflow.code import libraries_in_use
 from remir.workflow.files import follow, open_files
-from remir.workflow.records import origin, stamps, write_record
+from remir.workflow.records import describe_absent, origin, stamps, write_record
 
 # What the rules must know of `plan` and `prepare`, without loading a numerical library.
 DECISIONS = ("files", "unneeded", "understood", "paper_minutes", "paper_obstacle", "figures")
@@ -38,9 +38,9 @@ def run_step(*, task: dict[str, Any], threads: int) -> None:
         record |= {name: value for name, value in vars(result).items() if name in DECISIONS}
     if isinstance(result, Plan):
         record["stamps"] |= stamps(result.looked_for)
-    not_run = {name: table.reason for name, table in result.tables.items() if isinstance(table, NotRun)}
-    outcome = {"missing": missing, "not_run": not_run, "failures": result.failures, "libraries": libraries_in_use()}
-    write_record(task, record | outcome | {"tables": list(step.tables)})
+    record |= describe_absent({name: one for name, one in result.tables.items() if isinstance(one, NotRun)}, "not_run")
+    record |= {"tables": list(step.tables), "missing": missing, "failures": result.failures}
+    write_record(task, record | {"libraries": libraries_in_use()})
 
 
 def simulate(*, task: dict[str, Any]) -> None:
