@@ -20,8 +20,9 @@ from remir.methods.confounders import remove_confounders
 from remir.methods.count_scaling import normalise, size_factors
 from remir.methods.differential import differential_expression
 from remir.methods.mixed_model import fit_mixed
-from remir.methods.regulation import correlation_p, find_regulation, make_pool
+from remir.methods.regulation import find_regulation, make_pool
 from remir.methods.triplets import drop_p, find_triplets, supported_triplets, unit_scores
+from remir.stats.correlation import correlation_p
 from remir.stats.multiple import benjamini_hochberg
 from remir.stats.survival import cox
 from remir.studies.cerna.simulate import as_files, simulate_cohort

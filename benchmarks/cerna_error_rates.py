@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 import remir
 from remir.store import restore
 from remir.studies.cerna.controls.regulation import count_discoveries, shuffle_lists
-from remir.studies.cerna.findings.search import adjust_tumours, prepare_search
+from remir.studies.cerna.findings.search import Search, adjust_tumours, prepare_search
 from remir.studies.cerna.results import LNCRNA, MIRNA, MRNA, Cohort, Targets
 
 FDR, TARGET_FDR = 0.05, 0.2
@@ -49,6 +49,10 @@ NULLS = [
 ]
 
 
+def discoveries(search: Search) -> dict[str, int]:
+    return count_discoveries(*search.run(FDR), FDR, TARGET_FDR)
+
+
 def draw_tumours(cohort: Cohort, size: int, rng: np.random.Generator) -> Cohort:
     rows = np.sort(rng.choice(np.flatnonzero(cohort.independent), size, replace=False))
     samples, covariates = (one.loc[rows].reset_index(drop=True) for one in (cohort.samples, cohort.tumour_covariates))
@@ -75,7 +79,7 @@ def confounded_runs(whole: Cohort, targets: Targets, null: Null, rng: np.random.
             tumours = adjust_tumours(changed)
             search = prepare_search(tumours, targets)
         x = changed.expression([targets.columns[row] for row in search.rows])
-        yield count_discoveries(replace(search, mirnas=tumours.adjusted.scores(x)), FDR, TARGET_FDR)
+        yield discoveries(replace(search, mirnas=tumours.adjusted.scores(x)))
 
 
 def nulls(cohort: Cohort, targets: Targets) -> None:
@@ -84,14 +88,14 @@ def nulls(cohort: Cohort, targets: Targets) -> None:
         runs = pd.DataFrame([run for _ in range(CONFOUNDERS) for run in confounded_runs(cohort, targets, null, rng)])
         print(null.name, f"of {len(runs)} runs:", (runs[["regulators", "targets", "triplets"]] > 0).sum().to_dict())
     search = prepare_search(adjust_tumours(cohort), targets)
-    shuffled = pd.DataFrame([count_discoveries(shuffle_lists(search, rng), FDR, TARGET_FDR) for _ in range(20)])
+    shuffled = pd.DataFrame([discoveries(shuffle_lists(search, rng)) for _ in range(20)])
     print("shuffled lists, mean and most of 20:", shuffled.agg(["mean", "max"]).to_dict("list"))
 
 
 def is_sponge_found(whole: Cohort, targets: Targets, rng: np.random.Generator, r: float = 0.85) -> bool:
     """One listed lncRNA and one listed mRNA of a well expressed miRNA are made to follow it, in 36 tumours."""
     cohort = draw_tumours(whole, 36, rng)
-    listed = (targets.support(cohort) > 0) & (np.median(cohort.values, axis=0) >= 20)
+    listed = (targets.support(cohort).toarray() > 0) & (np.median(cohort.values, axis=0) >= 20)
     mirnas, kinds = cohort.expression(targets.columns), [cohort.is_type(kind) for kind in (LNCRNA, MRNA)]
     row = rng.choice(np.flatnonzero((mirnas.mean(axis=0) > 5) & np.all([listed[:, k].any(axis=1) for k in kinds], 0)))
     columns = [rng.choice(np.flatnonzero(listed[row] & kind)) for kind in kinds]

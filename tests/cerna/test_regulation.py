@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,8 +8,10 @@ from scipy import stats
 
 from remir.methods.confounders import remove_confounders
 from remir.methods.count_scaling import normalise
-from remir.methods.regulation import correlation_p, decoy_p, find_regulation, make_pool
-from remir.methods.triplets import supported_triplets
+from remir.methods.decoys import decoy_p
+from remir.methods.regulation import find_regulation, find_shifts, make_pool, regulation_in_each
+from remir.methods.triplets import supported_triplets, unit_scores
+from remir.stats.correlation import correlation_p
 from remir.studies.cerna.simulate import simulate_cohort
 
 MRNAS, LNCRNAS, MIRNAS = 900, 300, 40
@@ -83,6 +87,29 @@ def test_a_weak_repressor_of_many_targets_is_a_regulator_with_those_targets():
     called = found.mrnas.gene[found.mrnas.p_adjusted <= 0.2]
     assert np.isin(repressed, called).mean() > 0.8 and np.isin(called, repressed).mean() > 0.7
     assert not len(triplets.p)
+
+
+def test_targets_that_only_rise_less_than_other_lists_do_not_make_a_regulator():
+    rng = np.random.default_rng(5)
+    genes, mirnas = rng.normal(size=(200, 2000)), rng.normal(size=(200, MIRNAS))
+    listed = np.arange(2000) // 10 == np.arange(MIRNAS)[:, None]
+    genes[:, : 10 * MIRNAS] += np.where(listed[0, : 10 * MIRNAS], 0.15, 0.6) * mirnas[:, [0]]
+    pool = replace(make_pool(unit_scores(genes), listed, np.ones(2000)), strata=np.zeros(2000, dtype=int))
+    shifts = find_shifts(unit_scores(mirnas), pool, np.ones(MIRNAS), 198)
+    assert shifts.effect[0] > 0 > shifts.z[0] and shifts.p_adjusted[0] < 0.05
+    assert not shifts.falling(0.05)[0]
+
+
+def test_a_stack_of_mirnas_gives_what_each_gives_alone():
+    rng, genes, mirnas, listed = unrelated(6)
+    genes[:, np.flatnonzero(listed[3])[[0, -1]]] -= mirnas[:, [3]]
+    adjusted = remove_confounders(genes, mirnas)
+    pools = [make_pool(adjusted.genes[:, s], listed[:, s], genes.mean(0)[s]) for s in (np.s_[:MRNAS], np.s_[MRNAS:])]
+    versions = np.stack([rng.permutation(adjusted.mirnas), adjusted.mirnas])
+    together = list(regulation_in_each(versions, pools, np.ones(MIRNAS), 98, 0.05))
+    alone = find_regulation(adjusted.mirnas, *pools, np.ones(MIRNAS), degrees_of_freedom=98)
+    assert [np.flatnonzero(one.chosen).tolist() for one in (*together, alone)] == [[], [3], [3]]
+    np.testing.assert_allclose(together[1].mrnas.p_adjusted, alone.mrnas.p_adjusted, rtol=1e-4)
 
 
 def test_a_lone_sponge_is_found_in_few_samples_and_more_surely_the_stronger_it_is():

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import eigh
 
 from remir.methods.columns import normal_scores, residualise, unit_columns
 
 # Each component takes some of the miRNAs' own variation with it, which a small cohort cannot spare. So the first
 # samples pay for no component beyond one, and each dozen after them for one.
 RESERVED_SAMPLES, SAMPLES_PER_COMPONENT = 24, 12
+CELLS_PER_BLOCK = 500_000
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,11 @@ class Adjusted:
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         """Other RNAs of the same samples, treated alike."""
-        return _residual_scores(normal_scores(x), self.basis)
+        return self.residuals(normal_scores(x))
+
+    def residuals(self, scores: np.ndarray) -> np.ndarray:
+        """The same from normal scores, whose samples can be permuted without ranking them again."""
+        return unit_columns(residualise(self.basis, scores))
 
 
 def remove_confounders(genes: np.ndarray, mirnas: np.ndarray, covariates: np.ndarray | None = None) -> Adjusted:
@@ -58,14 +64,20 @@ def remove_confounders(genes: np.ndarray, mirnas: np.ndarray, covariates: np.nda
     known = axes[:, singular > 1e-8]
     free = len(genes) - known.shape[1]
 
-    scores = unit_columns(residualise(known, normal_scores(genes)))
-    variance, axes = np.linalg.eigh(scores @ scores.T)
+    scores = _remove(known, normal_scores(genes))
     noise_edge = (1 + np.sqrt(scores.shape[1] / free)) ** 2
     affordable = max((len(genes) - RESERVED_SAMPLES) // SAMPLES_PER_COMPONENT, 1)
-    components = min(int((variance > noise_edge).sum()), affordable)
+    variance, axes = eigh(scores @ scores.T, subset_by_index=(len(genes) - affordable, len(genes) - 1))
+    components = int((variance > noise_edge).sum())
     basis = np.column_stack([known, axes[:, ::-1][:, :components]])
-    return Adjusted(_residual_scores(scores, basis), _residual_scores(normal_scores(mirnas), basis), basis, components)
+    return Adjusted(_remove(basis, scores), _remove(basis, normal_scores(mirnas)), basis, components)
 
 
-def _residual_scores(scores: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    return unit_columns(residualise(basis, scores))
+def _remove(basis: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Residuals of unit length. They overwrite `scores` a block at a time, since the genes' can take gigabytes."""
+    step = 1 + CELLS_PER_BLOCK // len(scores)
+    for start in range(0, scores.shape[1], step):
+        block = scores[:, start : start + step]
+        block -= ((block.T @ basis) @ basis.T).T  # laid out as `normal_scores` are
+        block[:] = unit_columns(block)
+    return scores

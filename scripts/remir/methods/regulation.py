@@ -1,34 +1,25 @@
-"""Which miRNAs repress their listed targets, and which of those targets, each measured against decoys.
+"""Which miRNAs repress their listed targets, and which of those targets, each measured against decoy genes."""
 
-A decoy is a gene that is not listed for the miRNA, but is of the same stratum as one that is: the same type, about as
-abundant and about as often a target. Whatever confounds a miRNA with its targets confounds it with its decoys too.
-"""
-
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtrc, chdtri, ndtr, ndtri, stdtr, stdtrit
+from scipy.sparse import csr_array
+from scipy.special import chdtrc, chdtri, ndtr, ndtri
 
 from remir.methods.columns import unit_columns
+from remir.methods.decoys import MAX_PAIR_P, clump_p, decoy_p
+from remir.stats.correlation import LARGEST_R, correlation_at, correlation_p
 from remir.stats.multiple import benjamini_hochberg
 
-MOST_BINS = 5
-GENES_PER_STRATUM = 100
+# Strata cross bins of abundance with bins of how often a gene is a target. Each must leave enough decoys.
+MOST_BINS, GENES_PER_STRATUM = 5, 100
 # With fewer lists, neither their spread nor how often a gene is on one means anything.
 MIN_LISTS = 20
+# A shorter list is not tested as a whole, though its targets may stand out singly.
 MIN_TARGETS = 5
-# The tail of a miRNA's decoys is their lowest tenth, within these bounds.
-MIN_TAIL, MAX_TAIL = 5, 50
-# A heavy tail thins further out, as confounding has a limit. In liver tumours, this share of the tail's scale gives
-# the lowest of a miRNA's genes a uniform P against the next 50.
-TAIL_THINNING = 0.8
-# A confounder of a few genes shows as a clump at the end of the tail: among so many genes, a scale this large.
-CLUMP_SIZES, CLUMP_SCALE = (5, 15, 50), 2.5
-# A weaker pair is no discovery, however many strong ones the false discovery rate would let it hide among.
-MAX_PAIR_P = 0.05
 MAD_TO_SD = 1.482602218505602
-LARGEST_R = 0.999999
 MIRNAS_PER_BLOCK = 32
 
 
@@ -36,43 +27,44 @@ MIRNAS_PER_BLOCK = 32
 class Pool:
     """The genes of one type of RNA."""
 
-    scores: np.ndarray  # samples x genes, from `remove_confounders`
-    support: np.ndarray  # miRNAs x genes: how many databases list the pair
+    scores: np.ndarray  # samples x genes, from `remove_confounders`; each gene's are adjacent in memory
+    support: csr_array  # miRNAs x genes: how many databases list the pair
     strata: np.ndarray  # genes
 
     @cached_property
-    def targets(self) -> np.ndarray:
-        return self.support > 0
-
-    @cached_property
     def sizes(self) -> np.ndarray:
-        return self.targets.sum(axis=1)
+        """The number of each miRNA's targets."""
+        return np.diff(self.support.indptr).astype(int)
 
-    @cached_property
-    def lists(self) -> list[np.ndarray]:
-        return [np.flatnonzero(row) for row in self.support]
+    def targets(self, mirna: int) -> np.ndarray:
+        return self.support.indices[self.support.indptr[mirna] : self.support.indptr[mirna + 1]]
 
-    @cached_property
-    def by_gene(self) -> np.ndarray:
-        return np.ascontiguousarray(self.scores.T)
+    def is_target(self, mirna: int) -> np.ndarray:
+        marked = np.zeros(len(self.strata), dtype=bool)
+        marked[self.targets(mirna)] = True
+        return marked
 
     def lowest(self, mirnas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each miRNA's target that falls most, and their correlation; 0 for a miRNA without targets."""
-        gene, r = np.zeros(len(self.lists), dtype=int), np.zeros(len(self.lists))
-        for row, (listed, mirna) in enumerate(zip(self.lists, mirnas.T.astype(np.float32), strict=True)):
-            if len(listed):
-                own = self.by_gene[listed] @ mirna
-                gene[row], r[row] = listed[own.argmin()], max(own.min(), -LARGEST_R)
-        return gene, r
+        """Each miRNA's target that falls most, and their correlation; 0 for a miRNA without targets.
+
+        `mirnas` is samples x miRNAs, or a stack of such, which costs little more than one: the time goes into
+        gathering the targets' scores.
+        """
+        shape = (*mirnas.shape[:-2], len(self.sizes))
+        gene, r = np.zeros(shape, dtype=int), np.zeros(shape)
+        for mirna in np.flatnonzero(self.sizes):
+            listed = self.targets(mirna)
+            own = mirnas[..., mirna].astype(np.float32) @ self.scores[:, listed]
+            gene[..., mirna], r[..., mirna] = listed[own.argmin(axis=-1)], own.min(axis=-1)
+        return gene, np.maximum(r, -LARGEST_R)
 
     @cached_property
     def profiles(self) -> np.ndarray:
         """Samples x miRNAs: the mean of each list's genes, weighted by their support, less that of its decoy sets."""
-        centred = self.by_gene.copy()
+        centred = self.scores.T.copy()
         for stratum in np.unique(self.strata):
             centred[self.strata == stratum] -= centred[self.strata == stratum].mean(axis=0)
-        sums = [weights[listed] @ centred[listed] for weights, listed in zip(self.support, self.lists, strict=True)]
-        return np.reshape(sums, (len(self.support), len(self.scores))).T / np.maximum(self.support.sum(axis=1), 1)
+        return (self.support @ centred).T / np.maximum(self.support.sum(axis=1), 1)
 
 
 @dataclass(frozen=True)
@@ -85,20 +77,27 @@ class Shifts:
     p_adjusted: np.ndarray
 
     def falling(self, fdr: float) -> np.ndarray:
-        return (self.p_adjusted <= fdr) & (self.z < 0)
+        """Targets that only rise less than the other lists do have a negative z, but do not fall."""
+        return (self.p_adjusted <= fdr) & (self.z < 0) & (self.effect < 0)
 
     def rising(self, fdr: float) -> np.ndarray:
-        return (self.p_adjusted <= fdr) & (self.z > 0)
+        return (self.p_adjusted <= fdr) & (self.z > 0) & (self.effect > 0)
 
 
 @dataclass(frozen=True)
 class Pairs:
-    """Listed pairs of a miRNA and a gene of one pool, by rising P."""
+    """Listed pairs of a miRNA and a gene of one pool."""
 
     mirna: np.ndarray
     gene: np.ndarray
     r: np.ndarray
     p: np.ndarray  # the share of the miRNA's decoys that fall as much
+
+
+@dataclass(frozen=True)
+class RankedPairs(Pairs):
+    """Those with a P of at most `MAX_PAIR_P`, by rising P."""
+
     p_adjusted: np.ndarray
 
     def rows(self, mirna: np.ndarray, gene: np.ndarray) -> np.ndarray:
@@ -112,27 +111,36 @@ class Pairs:
 class Regulation:
     shifts: Shifts  # of the mRNA targets
     chosen: np.ndarray  # the miRNAs whose pairs were tested: regulators, and those with a target that stands out
-    mrnas: Pairs
-    lncrnas: Pairs
+    mrnas: RankedPairs
+    lncrnas: RankedPairs
 
 
-def make_pool(scores: np.ndarray, support: np.ndarray, abundance: np.ndarray) -> Pool:
+def make_pool(scores: np.ndarray, support: np.ndarray | csr_array, abundance: np.ndarray) -> Pool:
     """Sort genes into strata by their abundance and by the number of lists that they are on.
 
     Parameters
     ----------
     scores : samples x genes, from `remove_confounders`.
-    support : miRNAs x genes: the number of databases that list each pair, or whether any does.
+    support : miRNAs x genes, dense or sparse: the number of databases that list each pair, or whether any does.
     abundance : each gene's mean expression.
+
+    Examples
+    --------
+    >>> make_pool(np.eye(4), np.array([[1, 0, 2, 0]]), np.ones(4)).targets(0).tolist()
+    [0, 2]
     """
     if np.ndim(support) != 2 or not np.shape(support)[1] == np.shape(scores)[1] == len(abundance):
         raise ValueError(f"`support` and `abundance` must each cover the {np.shape(scores)[1]} genes of `scores`")
     bins = int(np.clip(np.sqrt(len(abundance) / GENES_PER_STRATUM), 1, MOST_BINS))
-    frequency = np.count_nonzero(support, axis=0) * (support.any(axis=1).sum() >= MIN_LISTS)
+    listed = csr_array(support).astype(np.uint8).sorted_indices()
+    listed.eliminate_zeros()
+    frequency = np.bincount(listed.indices, minlength=len(abundance))
+    if np.count_nonzero(np.diff(listed.indptr)) < MIN_LISTS:
+        frequency[:] = 0
     # Genes on no list are strata of their own, so that the bins divide those that matter.
     often = np.where(frequency > 0, 1 + _bin(frequency, frequency[frequency > 0], bins), 0)
     strata = np.unique(often * bins + _bin(abundance, abundance, bins), return_inverse=True)[1]
-    return Pool(np.asarray(scores, dtype=np.float32), support.astype(np.uint8), strata)
+    return Pool(np.asfortranarray(scores, dtype=np.float32), listed, strata)
 
 
 def find_regulation(
@@ -151,31 +159,39 @@ def find_regulation(
     abundance : each miRNA's mean expression.
     degrees_of_freedom : from `remove_confounders`.
     fdr : of the chosen miRNAs.
+
+    Examples
+    --------
+    >>> from remir.methods.confounders import remove_confounders
+    >>> rng = np.random.default_rng(0)
+    >>> genes, mirnas, listed = rng.normal(size=(80, 900)), rng.normal(size=(80, 30)), rng.random((30, 900)) < 0.03
+    >>> genes[:, listed[7]] -= 0.3 * mirnas[:, [7]]
+    >>> x, types = remove_confounders(genes, mirnas), (slice(0, 700), slice(700, 900))
+    >>> pools = [make_pool(x.genes[:, own], listed[:, own], genes.mean(axis=0)[own]) for own in types]
+    >>> found = find_regulation(x.mirnas, *pools, np.ones(30), degrees_of_freedom=x.degrees_of_freedom)
+    >>> np.flatnonzero(found.shifts.falling(0.05)).tolist()
+    [7]
     """
-    if not np.shape(mirnas)[1] == len(mrnas.support) == len(lncrnas.support) == len(abundance):
-        raise ValueError(f"the pools and `abundance` must each cover the {np.shape(mirnas)[1]} columns of `mirnas`")
-    pools = [mrnas, lncrnas]
-    shifts = find_shifts(mirnas, mrnas, abundance, degrees_of_freedom)
-    chosen = shifts.falling(fdr) | _stand_out(mirnas, pools, abundance, degrees_of_freedom, fdr / 2)
-    pairs = map(_adjust_pairs, listed_pairs(mirnas, pools, np.flatnonzero(chosen), degrees_of_freedom))
-    return Regulation(shifts, chosen, *pairs)
+    if np.ndim(mirnas) != 2 or not np.shape(mirnas)[1] == len(mrnas.sizes) == len(lncrnas.sizes) == len(abundance):
+        raise ValueError(f"`mirnas`, of shape {np.shape(mirnas)}, needs a column for each miRNA of the pools")
+    return next(regulation_in_each(np.asarray(mirnas)[None], [mrnas, lncrnas], abundance, degrees_of_freedom, fdr))
+
+
+def regulation_in_each(
+    versions: np.ndarray, pools: list[Pool], abundance: np.ndarray, degrees_of_freedom: int, fdr: float
+) -> Iterator[Regulation]:
+    """`find_regulation` for each of a stack of miRNA scores, such as permuted ones. The mRNAs' pool comes first."""
+    lowest = np.stack([pool.lowest(versions)[1] for pool in pools], axis=-1)
+    for mirnas, lowest_r in zip(versions, lowest, strict=True):
+        shifts = find_shifts(mirnas, pools[0], abundance, degrees_of_freedom)
+        chosen = shifts.falling(fdr) | _stand_out(mirnas, pools, lowest_r, abundance, degrees_of_freedom, fdr / 2)
+        pairs = listed_pairs(mirnas, pools, np.flatnonzero(chosen), degrees_of_freedom)
+        yield Regulation(shifts, chosen, *map(_rank, pairs))
 
 
 def _bin(values: np.ndarray, reference: np.ndarray, bins: int) -> np.ndarray:
     edges = np.quantile(reference, np.arange(1, bins) / bins) if len(reference) else []
     return np.searchsorted(edges, values)
-
-
-def correlation_p(r: np.ndarray, degrees_of_freedom: int) -> np.ndarray:
-    """The t test's chance of a correlation as low as `r`."""
-    r = np.clip(np.asarray(r, dtype=float), -LARGEST_R, LARGEST_R)
-    return np.maximum(stdtr(degrees_of_freedom, r * np.sqrt(degrees_of_freedom / (1 - r**2))), np.finfo(float).tiny)
-
-
-def correlation_at(p: float, degrees_of_freedom: int) -> float:
-    """The inverse of `correlation_p`."""
-    t = stdtrit(degrees_of_freedom, p)
-    return float(t / np.sqrt(degrees_of_freedom + t**2))
 
 
 def find_shifts(mirnas: np.ndarray, pool: Pool, abundance: np.ndarray, degrees_of_freedom: int) -> Shifts:
@@ -190,13 +206,19 @@ def find_shifts(mirnas: np.ndarray, pool: Pool, abundance: np.ndarray, degrees_o
     every = np.sign(r) * np.sqrt((0.5 - degrees_of_freedom) * np.log1p(-np.minimum(r**2, LARGEST_R)))
     own = every.diagonal()
     if len(own) >= MIN_LISTS:
-        centre = np.median(every, axis=1)
-        spread = MAD_TO_SD * np.median(np.abs(every - centre[:, None]), axis=1)
+        centre = _row_medians(every)
+        spread = MAD_TO_SD * _row_medians(np.abs(every - centre[:, None]))
         own = (own - centre) / np.maximum(spread, 1)
     effect, z = np.full((2, len(tested)), np.nan)
     effect[tested], z[tested] = np.vecdot(mirnas.T, pool.profiles.T)[tested], own
     p = 2 * ndtr(-np.abs(z))
     return Shifts(effect, z, p, _weighted_adjustment(p, abundance, pool.sizes))
+
+
+def _row_medians(x: np.ndarray) -> np.ndarray:
+    """NumPy's sort uses vector instructions, which makes this several times as fast as its median."""
+    ordered, size = np.sort(x, axis=1), x.shape[1]
+    return (ordered[:, (size - 1) // 2] + ordered[:, size // 2]) / 2
 
 
 def _weighted_adjustment(p: np.ndarray, abundance: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -208,102 +230,57 @@ def _weighted_adjustment(p: np.ndarray, abundance: np.ndarray, sizes: np.ndarray
     return np.maximum(benjamini_hochberg(np.minimum(p / weight, 1)), p)
 
 
-def decoy_p(r: np.ndarray, listed: np.ndarray, strata: np.ndarray, degrees_of_freedom: int) -> np.ndarray:
-    """For each listed gene, the share of one miRNA's decoys that fall as much, and never less than the t test's P.
-
-    A gene whose t test is above `MAX_PAIR_P` gets 1.
-    """
-    weakest = correlation_at(MAX_PAIR_P, degrees_of_freedom)
-    p, own = np.ones(np.count_nonzero(listed)), r[listed]
-    falling = own <= weakest
-    p[falling] = nominal = correlation_p(own[falling], degrees_of_freedom)
-    genes = np.bincount(strata)
-    wanted = np.bincount(strata[listed], minlength=len(genes))
-    offered = (genes - wanted) * (wanted > 0)
-    size = min(offered.sum() // 10, MAX_TAIL)
-    if size < MIN_TAIL or not falling.any():
-        return p
-    is_decoy = (offered > 0)[strata] & ~listed
-    decoys = np.flatnonzero(is_decoy & (r <= max(weakest, np.partition(r[is_decoy], size)[size])))
-    decoys = decoys[np.argsort(r[decoys])]
-    weights = wanted / np.maximum(offered, 1) / wanted[offered > 0].sum()
-    share = np.append(0, np.cumsum(weights[strata[decoys]]))
-    counted = share[np.searchsorted(r[decoys], own[falling])]
-    tail = -np.log(correlation_p(r[decoys[: size + 1]], degrees_of_freedom))
-    scale = max(TAIL_THINNING * (tail[:-1] - tail[-1]).mean(), 1)
-    extrapolated = share[size + 1] * _share_beyond(-np.log(nominal) - tail[-1], size, scale)
-    p[falling] = np.minimum(np.maximum.reduce([nominal, counted, extrapolated]), 1)
-    return p
-
-
-def _share_beyond(excess: np.ndarray, size: int, scale: float) -> np.ndarray:
-    """Of a tail of -log P, which is exponential as under the t test, but with the scale that `size` genes showed.
-
-    Averaging over the doubt in that scale gives Lomax's distribution.
-    """
-    return (1 + np.maximum(excess, 0) / (size * scale)) ** -size
-
-
-def clump_p(r: np.ndarray, unlisted: np.ndarray, degrees_of_freedom: int) -> np.ndarray:
-    """Where a few unlisted genes of any type follow the miRNA closely, the share of all that fall as much as `r`.
-
-    A confounder of so few genes is no component, and may have touched none of a target's own decoys. Otherwise 0.
-    """
-    p, sizes = np.zeros(len(r)), [size for size in CLUMP_SIZES if size < len(unlisted)]
-    if not sizes:
-        return p
-    tail = -np.log(correlation_p(np.sort(np.partition(unlisted, sizes[-1])[: sizes[-1] + 1]), degrees_of_freedom))
-    for size in sizes:
-        if (scale := (tail[:size] - tail[size]).mean()) > CLUMP_SCALE:
-            excess = -np.log(correlation_p(r, degrees_of_freedom)) - tail[size]
-            p = np.maximum(p, (size + 1) / len(unlisted) * _share_beyond(excess, size, scale))
-    return p
-
-
-def listed_pairs(mirnas: np.ndarray, pools: list[Pool], rows: np.ndarray, degrees_of_freedom: int) -> list[np.ndarray]:
-    """For each pool, four rows with a column for each listed pair of these miRNAs: miRNA, gene, correlation and P."""
+def listed_pairs(mirnas: np.ndarray, pools: list[Pool], rows: np.ndarray, degrees_of_freedom: int) -> list[Pairs]:
+    """For each pool, every listed pair of the miRNAs in `rows`, tested against decoys."""
     parts = [[np.empty((4, 0))] for _ in pools]
-    for block in np.array_split(rows, 1 + len(rows) // MIRNAS_PER_BLOCK):
+    for start in range(0, len(rows), MIRNAS_PER_BLOCK):
+        block = rows[start : start + MIRNAS_PER_BLOCK]
         products = [mirnas[:, block].T.astype(np.float32) @ pool.scores for pool in pools]
         for row, *correlations in zip(block, *products, strict=True):
-            unlisted = np.concatenate([r[~pool.targets[row]] for r, pool in zip(correlations, pools, strict=True)])
-            for part, r, pool in zip(parts, correlations, pools, strict=True):
-                if len(listed := pool.lists[row]):
-                    p = decoy_p(r, pool.targets[row], pool.strata, degrees_of_freedom)
-                    p = np.maximum(p, clump_p(r[listed], unlisted, degrees_of_freedom))
-                    part.append(np.array([np.full(len(listed), row), listed, r[listed], p]))
-    return [np.hstack(part) for part in parts]
+            masks = [pool.is_target(row) for pool in pools]
+            unlisted = np.concatenate(correlations)[~np.concatenate(masks)]
+            for part, r, listed, pool in zip(parts, correlations, masks, pools, strict=True):
+                if len(genes := pool.targets(row)):
+                    p = decoy_p(r, listed, pool.strata, degrees_of_freedom)
+                    p = np.maximum(p, clump_p(r[genes], unlisted, degrees_of_freedom))
+                    part.append(np.array([np.full(len(genes), row), genes, r[genes], p]))
+    return [Pairs(mirna.astype(int), gene.astype(int), r, p) for mirna, gene, r, p in map(np.hstack, parts)]
 
 
 def _stand_out(
-    mirnas: np.ndarray, pools: list[Pool], abundance: np.ndarray, degrees_of_freedom: int, fdr: float
+    mirnas: np.ndarray,
+    pools: list[Pool],
+    lowest_r: np.ndarray,
+    abundance: np.ndarray,
+    degrees_of_freedom: int,
+    fdr: float,
 ) -> np.ndarray:
-    """The miRNAs that repress a few targets strongly, as a lone sponge's does.
+    """The miRNAs that repress a few targets strongly, as a lone sponge's does. `lowest_r` is miRNAs x pools.
 
     The test is Fisher's combination of the chances of the best target in each pool. Decoys can only raise a P, so they
     are consulted only for the miRNAs that pass by the t test.
     """
     sizes = np.column_stack([pool.sizes for pool in pools])
 
-    def passing(best: np.ndarray) -> np.ndarray:
-        chances = np.where(sizes > 0, -np.expm1(-sizes * best), 1)
+    def passing(best_p: np.ndarray) -> np.ndarray:
+        chances = np.where(sizes > 0, -np.expm1(-sizes * best_p), 1)
         p = chdtrc(2 * (sizes > 0).sum(axis=1), -2 * np.log(chances).sum(axis=1))
         return _weighted_adjustment(np.where(sizes.any(axis=1), p, np.nan), abundance, sizes.sum(axis=1)) <= fdr
 
-    best = correlation_p(np.column_stack([pool.lowest(mirnas)[1] for pool in pools]), degrees_of_freedom)
-    promising = np.flatnonzero(passing(best))
-    best[promising] = 1
-    for own, (mirna, _, _, p) in zip(best.T, listed_pairs(mirnas, pools, promising, degrees_of_freedom), strict=True):
-        np.minimum.at(own, mirna.astype(int), p)
-    return passing(best)
+    best_p = correlation_p(lowest_r, degrees_of_freedom)
+    promising = np.flatnonzero(passing(best_p))
+    best_p[promising] = 1
+    for of_pool, pairs in zip(best_p.T, listed_pairs(mirnas, pools, promising, degrees_of_freedom), strict=True):
+        np.minimum.at(of_pool, pairs.mirna, pairs.p)
+    return passing(best_p)
 
 
-def _adjust_pairs(tested: np.ndarray) -> Pairs:
+def _rank(pairs: Pairs) -> RankedPairs:
     """Benjamini-Hochberg over one pool's `listed_pairs`."""
-    mirna, gene, r, p = tested
-    order = np.lexsort((r, p))
-    order = order[p[order] <= MAX_PAIR_P]
-    return Pairs(mirna[order].astype(int), gene[order].astype(int), r[order], p[order], benjamini_hochberg(p)[order])
+    order = np.lexsort((pairs.r, pairs.p))
+    order = order[pairs.p[order] <= MAX_PAIR_P]
+    adjusted = benjamini_hochberg(pairs.p)
+    return RankedPairs(pairs.mirna[order], pairs.gene[order], pairs.r[order], pairs.p[order], adjusted[order])
 
 
 def detectable_correlation(mrnas: Pool, degrees_of_freedom: int, fdr: float) -> float:

@@ -38,13 +38,18 @@ def _weights(x: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     return np.where(np.abs(statistics) >= weakest, statistics, 0)
 
 
-def _held_out_scores(x: np.ndarray, folds: np.ndarray, training_residuals: np.ndarray) -> np.ndarray:
-    scores = _weights(x, training_residuals) @ x.T
-    training = np.where(folds != np.arange(FOLDS)[:, None], scores, np.nan)
-    ordered, count = np.sort(training, axis=1), np.isfinite(training).sum(axis=1)
-    median = (ordered[np.arange(FOLDS), (count - 1) // 2] + ordered[np.arange(FOLDS), count // 2]) / 2
-    scaled = (scores - median[:, None]) / np.maximum(np.nanstd(training, axis=1, keepdims=True), 1e-12)
-    return scaled[folds, np.arange(len(x))]
+def _held_out_scores(
+    x: np.ndarray, orders: np.ndarray, folds: np.ndarray, training_residuals: np.ndarray
+) -> np.ndarray:
+    """Each patient's score from the other folds' model, for each row of `orders`: the patients' rows of `x`."""
+    patient_of_row = np.argsort(orders, axis=1)
+    held_out = np.empty(orders.shape)
+    for fold, residuals in enumerate(training_residuals):
+        scores = np.take_along_axis(_weights(x, residuals[patient_of_row]) @ x.T, orders, axis=1)
+        training = scores[:, folds != fold]
+        centre, spread = np.median(training, axis=1, keepdims=True), training.std(axis=1, keepdims=True)
+        held_out[:, folds == fold] = (scores[:, folds == fold] - centre) / np.maximum(spread, 1e-12)
+    return held_out
 
 
 def risk_groups(
@@ -65,11 +70,8 @@ def risk_groups(
     the high group has as large an excess of deaths.
     """
     x = standardise(x, covariates)
-    score = _held_out_scores(x, folds, training_residuals)
-    excess = residuals @ (score > 0)
-    as_large = sum(
-        residuals @ (_held_out_scores(rng.permutation(x), folds, training_residuals) > 0) >= excess
-        for _ in range(permutations)
-    )
+    orders = np.array([np.arange(len(x)), *(rng.permutation(len(x)) for _ in range(permutations))])
+    scores = _held_out_scores(x, orders, folds, training_residuals)
+    excess = np.vecdot(scores > 0, residuals)
     weights = _weights(x, residuals[None])[0]
-    return RiskGroups(score, float(1 + as_large) / (1 + permutations), weights / max((x @ weights).std(), 1e-12))
+    return RiskGroups(scores[0], float((excess >= excess[0]).mean()), weights / max((x @ weights).std(), 1e-12))

@@ -7,8 +7,9 @@ from scipy.special import ndtri
 
 from remir.methods.ica import principal_variances, repeated_ica, skew_sign, whiten
 
-MIN_MEMBERS = 5
+MIN_MEMBERS = 5  # fewer are single genes that vary a lot
 NOISE_DRAWS = 3
+FEATURES_PER_BLOCK = 1000
 MAD_TO_SD = 1.482602218505602
 
 
@@ -26,15 +27,20 @@ class Modules:
 
 def _content_order(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """An order of rows and columns that depends on their values alone, so that even rounding is reproducible."""
-    rows = np.argsort(np.sort(x, axis=1).sum(axis=1), kind="stable")
-    return rows, np.lexsort(x[rows])
+    rows = np.argsort([np.sort(row).sum() for row in x], kind="stable")
+    # As `np.lexsort(x[rows])`, which sorts once for each row. Records are compared only until they differ.
+    records = np.ascontiguousarray(x.T.take(rows[::-1], axis=1), dtype=float).view([("", float)] * len(rows))
+    return rows, np.argsort(records.ravel(), kind="stable")
 
 
 def _components_above_noise(centred: np.ndarray, variance: np.ndarray, seed: int) -> int:
     """Horn's parallel analysis: how many variances exceed the largest seen with each feature's samples shuffled."""
-    rng = np.random.default_rng(seed)
-    shuffles = (rng.permuted(centred.astype(np.float32), axis=0) for _ in range(NOISE_DRAWS))
-    noise = max(principal_variances(x - x.mean(axis=1, keepdims=True))[0] for x in shuffles)
+    rng, noise = np.random.default_rng(seed), 0.0
+    for _ in range(NOISE_DRAWS):
+        shuffled = centred.astype(np.float32, order="F")
+        rng.permuted(shuffled, axis=0, out=shuffled)
+        shuffled -= shuffled.mean(axis=1, keepdims=True)
+        noise = max(noise, principal_variances(shuffled)[0])
     return int((variance > noise).sum())
 
 
@@ -64,6 +70,13 @@ def _outliers(z: np.ndarray, fdr: float) -> np.ndarray:
     return np.abs(z) >= np.where(passing, falling, np.inf).min(axis=1, keepdims=True)
 
 
+def _residual_spread(centred: np.ndarray, axes: np.ndarray, signals: np.ndarray) -> np.ndarray:
+    """Each feature's standard deviation about what the components give, without a copy of the whole matrix."""
+    level = centred.mean(axis=1, keepdims=True)
+    blocks = (slice(start, start + FEATURES_PER_BLOCK) for start in range(0, centred.shape[1], FEATURES_PER_BLOCK))
+    return np.concatenate([(centred[:, block] - level - axes @ signals[:, block]).std(axis=0) for block in blocks])
+
+
 def stable_modules(x: np.ndarray, *, components: float = 40, runs: int = 20, fdr: float = 0.01, seed: int) -> Modules:
     """Find modules in log expression `x` (samples x features, none constant).
 
@@ -91,10 +104,10 @@ def stable_modules(x: np.ndarray, *, components: float = 40, runs: int = 20, fdr
         raise ValueError(f"`x` must be samples x features, not of shape {np.shape(x)}")
     if runs < 2:
         raise ValueError(f"`runs` must be at least 2, not {runs}")
-    x = np.ascontiguousarray(x)
+    x = np.asarray(x, dtype=float)
     rows, columns = _content_order(x)
     centred = x[np.ix_(rows, columns)]
-    centred = centred - centred.mean(axis=0)
+    centred -= centred.mean(axis=0)
     reduced = whiten(centred, components)
     real = _components_above_noise(centred, (reduced.axes**2).sum(axis=0), seed)
     if not real:
@@ -103,7 +116,7 @@ def stable_modules(x: np.ndarray, *, components: float = 40, runs: int = 20, fdr
     rotations = repeated_ica(signals, runs=runs, seed=seed)
     consensus, stability = _consensus(rotations.unmixing)
     sources = consensus @ signals
-    noise = (centred - centred.mean(axis=1, keepdims=True) - axes @ signals).std(axis=0)
+    noise = _residual_spread(centred, axes, signals)
     z = (sources - np.median(sources, axis=1, keepdims=True)) / noise
     z /= MAD_TO_SD * np.median(np.abs(z), axis=1, keepdims=True)
     sign = skew_sign(z)

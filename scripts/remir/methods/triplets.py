@@ -11,7 +11,8 @@ import numpy as np
 from scipy.special import stdtr
 
 from remir.methods.columns import normal_scores, residualise, unit_columns
-from remir.methods.regulation import LARGEST_R, MIRNAS_PER_BLOCK, Pairs, Pool, Regulation, correlation_at, correlation_p
+from remir.methods.regulation import MIRNAS_PER_BLOCK, Pool, RankedPairs, Regulation
+from remir.stats.correlation import LARGEST_R, correlation_at, correlation_p
 from remir.stats.multiple import benjamini_hochberg
 
 TRIPLETS_PER_BLOCK = 100_000
@@ -96,11 +97,12 @@ def drop_p(a: np.ndarray, b: np.ndarray, c: np.ndarray, degrees_of_freedom: int)
     and h(-b) > h(q) h(-a). These margins, unlike the drop itself, are close to normal, so the delta method is accurate.
     """
     a, b = -a, -b
+    # An estimate r has the standard error 1 - r², over the root of the degrees of freedom.
     va, vb = 1 - a**2, 1 - b**2
     q = np.clip((c - a * b) / np.sqrt(va * vb), -LARGEST_R, LARGEST_R)
     vq = 1 - q**2
     (ha, da), (hb, db), (hq, dq) = _half_angle(a), _half_angle(b), _half_angle(q)
-    # Covariances of the three estimates; the first is Pearson and Filon's (1898).
+    # Covariances of the three estimates; the first is Pearson and Filon's (1898). Each g is a margin's gradient.
     ab = (2 * c - a * b) * (1 - a**2 - b**2 - c**2) / 2 + c**3
     aq, bq = -a * va * q * vq / 2, -b * vb * q * vq / 2
     statistics = []
@@ -121,9 +123,8 @@ def _repressed(
     for start in range(0, len(targets), MIRNAS_PER_BLOCK):
         block = slice(start, start + MIRNAS_PER_BLOCK)
         columns = np.flatnonzero(targets[block].any(axis=0))
-        for r, is_target in zip(
-            _correlate(mirnas[:, block], rnas[:, columns]), targets[block][:, columns], strict=True
-        ):
+        correlations = _correlate(mirnas[:, block], rnas[:, columns])
+        for r, is_target in zip(correlations, targets[block][:, columns], strict=True):
             kept = is_target & (r <= -least)
             yield columns[kept], r[kept]
 
@@ -182,9 +183,8 @@ def find_triplets(
     tested = sum(np.count_nonzero(a) * np.count_nonzero(b) for a, b in zip(lncrna_targets, mrna_targets, strict=True))
     degrees_of_freedom = len(mirnas) - 2 - covariates
     # A candidate with any P above `fdr` cannot be a discovery, so it is counted but never held in memory.
-    blocks = _promising(
-        (lncrnas, mirnas, mrnas), lncrna_targets, mrna_targets, -correlation_at(fdr, degrees_of_freedom)
-    )
+    least = -correlation_at(fdr, degrees_of_freedom)
+    blocks = _promising((lncrnas, mirnas, mrnas), lncrna_targets, mrna_targets, least)
     kept = (block[drop_p(block[:, 3], block[:, 4], block[:, 5], degrees_of_freedom) <= fdr] for block in blocks)
     rows = np.concatenate([np.empty((0, 6)), *kept])
     weakest = (rows[:, 3:] * [1, 1, -1]).max(axis=1)
@@ -210,8 +210,10 @@ def supported_triplets(
     fdr : the false discovery rate of the triplets.
     """
     covariates = len(mirnas) - 2 - degrees_of_freedom
-    supported = _supported(regulation.lncrnas, lncrnas, fdr), _supported(regulation.mrnas, mrnas, fdr)
-    found = find_triplets(lncrnas.scores, mirnas, mrnas.scores, *supported, fdr=fdr, covariates=covariates)
+    chosen = np.flatnonzero(regulation.chosen)
+    supported = _supported(regulation.lncrnas, lncrnas, chosen, fdr), _supported(regulation.mrnas, mrnas, chosen, fdr)
+    found = find_triplets(lncrnas.scores, mirnas[:, chosen], mrnas.scores, *supported, fdr=fdr, covariates=covariates)
+    found = replace(found, mirna=chosen[found.mirna])
     left, right = regulation.lncrnas.rows(found.mirna, found.lncrna), regulation.mrnas.rows(found.mirna, found.mrna)
     p = np.maximum.reduce([found.p, regulation.lncrnas.p[left], regulation.mrnas.p[right]])
     adjusted = np.maximum(found.p_adjusted, regulation.lncrnas.p_adjusted[left] + regulation.mrnas.p_adjusted[right])
@@ -219,7 +221,8 @@ def supported_triplets(
     return replace(found, p=p, p_adjusted=adjusted).take(order[adjusted[order] <= fdr])
 
 
-def _supported(pairs: Pairs, pool: Pool, fdr: float) -> np.ndarray:
-    marked = np.zeros(pool.support.shape, dtype=bool)
-    marked[pairs.mirna, pairs.gene] = pairs.p_adjusted <= fdr
+def _supported(pairs: RankedPairs, pool: Pool, chosen: np.ndarray, fdr: float) -> np.ndarray:
+    """Chosen miRNAs x genes, true for the pairs that pass."""
+    marked = np.zeros((len(chosen), len(pool.strata)), dtype=bool)
+    marked[np.searchsorted(chosen, pairs.mirna), pairs.gene] = pairs.p_adjusted <= fdr
     return marked

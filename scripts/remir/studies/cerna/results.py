@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from remir.methods.count_scaling import size_factors
 from remir.results import Prepared, Result
@@ -48,6 +49,10 @@ class Cohort:
     def names(self) -> np.ndarray:
         return self.features["name"].to_numpy()
 
+    @cached_property
+    def types(self) -> np.ndarray:
+        return self.features["type"].to_numpy(dtype=str)
+
     @property
     def tumour(self) -> np.ndarray:
         return (self.samples["group"] == "tumour").to_numpy()
@@ -82,22 +87,21 @@ class Cohort:
         return "" if deaths >= MIN_DEATHS else f"Survival needs at least {MIN_DEATHS} deaths, and there are {deaths}."
 
     def is_type(self, name: str) -> np.ndarray:
-        return (self.features["type"] == name).to_numpy()
+        return self.types == name
 
-    def logs(self) -> np.ndarray:
+    def logs(self, samples: np.ndarray | slice = slice(None)) -> np.ndarray:
         """log2 of all features, with each type of RNA scaled alone."""
-        scaled = (
-            self.values[:, block] / self.size_factors[name][:, None] + self.offsets[name]
-            for name, block in self.blocks.items()
-        )
-        return np.hstack([np.log2(block) for block in scaled])
+        x = self.values[samples].astype(float, order="F")
+        for name, block in self.blocks.items():
+            x[:, block] /= self.size_factors[name][samples, None]
+            x[:, block] += self.offsets[name]
+        return np.log2(x, out=x)
 
     def expression(self, rnas: Sequence[Sequence[int]]) -> np.ndarray:
         """`logs` as samples x RNAs. An RNA is the sum of columns, as a mature miRNA is of its precursors."""
-        types = self.features["type"].to_numpy()
         scaled = np.empty((len(rnas), len(self.values)))
         for row, columns in zip(scaled, rnas, strict=True):
-            kind = types[columns[0]]
+            kind = self.types[columns[0]]
             row[:] = self.values[:, columns].sum(axis=1) / self.size_factors[kind] + self.offsets[kind]
         return np.log2(scaled).T
 
@@ -121,15 +125,16 @@ class Targets(Result):
     unmatched: list[str] = field(default_factory=list)
     """Warnings that the tables and the matrices have few names in common."""
 
-    def support(self, cohort: Cohort) -> np.ndarray:
+    def support(self, cohort: Cohort) -> csr_array:
         """miRNAs x features: how many databases list each pair."""
-        support = np.zeros((len(self.mirnas), len(cohort.features)), dtype=np.uint8)
-        support[self.pairs["row"], self.pairs["column"]] = np.bitwise_count(self.pairs["listed_by"].to_numpy())
-        return support
+        databases = np.bitwise_count(self.pairs["listed_by"].to_numpy())
+        places = self.pairs["row"].to_numpy(), self.pairs["column"].to_numpy()
+        return csr_array((databases, places), shape=(len(self.mirnas), len(cohort.features)))
 
     def why_no_triplets(self, cohort: Cohort) -> str:
-        kinds = cohort.is_type(LNCRNA)[self.pairs["column"]]
-        shared = np.isin(self.pairs["row"][kinds], self.pairs["row"][~kinds]).any()
+        """Empty if triplets can be sought."""
+        is_lncrna = cohort.is_type(LNCRNA)[self.pairs["column"]]
+        shared = np.isin(self.pairs["row"][is_lncrna], self.pairs["row"][~is_lncrna]).any()
         return self.why_none or ("" if shared else "No measured miRNA has both a lncRNA and an mRNA among its targets.")
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 from remir.formats.triplets import read_triplets
 from remir.identifiers.genes import GeneSymbols
 from remir.identifiers.mirna import MirnaNames
-from remir.methods.regulation import LARGEST_R, correlation_p
 from remir.methods.triplets import drop_p, sensitivity, unit_scores
+from remir.stats.correlation import LARGEST_R, correlation_p
 from remir.stats.multiple import benjamini_hochberg
 from remir.studies.cerna.findings.search import Tumours, adjust_tumours, is_detected
 from remir.studies.cerna.prepare.targets import find_genes, mirna_columns
@@ -119,7 +119,7 @@ def _condition_p(r: np.ndarray, degrees_of_freedom: int) -> np.ndarray:
 def _neighbours(tumours: Tumours, column: int) -> np.ndarray:
     """Places in `tumours.genes`. A gene that is alone of its type is matched among all."""
     others = tumours.genes != column
-    alike = others & tumours.cohort.is_type(tumours.cohort.features["type"].iloc[column])[tumours.genes]
+    alike = others & (tumours.cohort.types == tumours.cohort.types[column])[tumours.genes]
     places = np.flatnonzero(alike if alike.any() else others)
     distance = np.abs(tumours.abundance[places] - tumours.expression([[column]]).mean())
     return places[np.argsort(distance, kind="stable")[:NEIGHBOURS]]

@@ -5,9 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from remir.methods.regulation import Regulation, correlation_p, detectable_correlation, find_shifts
+from remir.methods.regulation import Regulation, detectable_correlation, find_shifts
 from remir.methods.triplets import Triplets, sensitivity
 from remir.results import NotRun
+from remir.stats.correlation import correlation_p
 from remir.studies.cerna.findings.search import Search, adjust_tumours, prepare_search
 from remir.studies.cerna.graphml import as_graphml
 from remir.studies.cerna.results import LNCRNA, MIRNA, MRNA, Cohort, Findings, Inputs, Targets
@@ -23,7 +24,7 @@ def find(prepare: Inputs, targets: Targets, fdr: float, target_fdr: float) -> Fi
     cohort = prepare.cohort
     if targets.why_none:
         empty = as_graphml(pd.DataFrame(), pd.DataFrame())
-        tables = dict.fromkeys(TABLES, NotRun(targets.why_none))
+        tables = dict.fromkeys(TABLES, NotRun(targets.why_none, lacks_reference=True))
         return Findings(tables={**tables}, texts={"findings/network.graphml": empty}, rnas={})
     tumours = adjust_tumours(cohort)
     search = prepare_search(tumours, targets)
@@ -141,7 +142,7 @@ def _best_candidates(search: Search, found: Triplets) -> Triplets:
 def _describe_triplets(cohort: Cohort, search: Search, targets: Targets, found: Triplets) -> pd.DataFrame:
     lncrnas = cohort.features.iloc[search.columns[LNCRNA][found.lncrna]]
     mrnas = cohort.features.iloc[search.columns[MRNA][found.mrna]]
-    shared = search.lncrnas.targets[:, found.lncrna] & search.mrnas.targets[:, found.mrna]
+    shared = search.lncrnas.support[:, found.lncrna].sign() * search.mrnas.support[:, found.mrna].sign()
     return pd.DataFrame(
         {
             "lncrna": lncrnas["name"].array,
@@ -153,7 +154,7 @@ def _describe_triplets(cohort: Cohort, search: Search, targets: Targets, found: 
             "r_lncrna_mrna": found.r_lncrna_mrna,
             "r_lncrna_mirna": found.r_lncrna_mirna,
             "r_mrna_mirna": found.r_mrna_mirna,
-            "shared_mirnas": shared.sum(axis=0),
+            "shared_mirnas": shared.sum(axis=0).astype(int),
             "lncrna_id": lncrnas["feature"].array,
             "mrna_id": mrnas["feature"].array,
         }
@@ -181,6 +182,6 @@ def _scores(search: Search, triplets: Triplets) -> pd.DataFrame | None:
 def _correlations(search: Search, ranked: pd.Index) -> dict[str, np.ndarray] | None:
     if ranked.empty:
         return None
-    r, own = search.mirnas[:, ranked[0]] @ search.mrnas.scores, search.mrnas.targets[ranked[0]]
-    others = search.mrnas.targets.any(axis=0) & ~own
+    r, own = search.mirnas[:, ranked[0]] @ search.mrnas.scores, search.mrnas.is_target(ranked[0])
+    others = (search.mrnas.support.sum(axis=0) > 0) & ~own
     return {"its listed targets": r[own], "other mRNAs": r[others if others.sum() > own.sum() else ~own]}

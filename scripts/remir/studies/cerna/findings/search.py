@@ -1,11 +1,12 @@
 """A cohort's tumours made ready for the tests of regulation, which the findings and their controls share."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from remir.methods.confounders import Adjusted, remove_confounders
-from remir.methods.regulation import Pool, Regulation, find_regulation, make_pool
+from remir.methods.regulation import Pool, Regulation, make_pool, regulation_in_each
 from remir.methods.triplets import Triplets, supported_triplets
 from remir.studies.cerna.results import LNCRNA, MIRNA, MRNA, Cohort, Targets
 
@@ -34,9 +35,17 @@ class Search:
     degrees_of_freedom: int
 
     def run(self, fdr: float) -> tuple[Regulation, Triplets]:
-        data = self.mirnas, self.mrnas, self.lncrnas
-        regulation = find_regulation(*data, self.abundance, degrees_of_freedom=self.degrees_of_freedom, fdr=fdr)
-        return regulation, supported_triplets(*data, regulation, degrees_of_freedom=self.degrees_of_freedom, fdr=fdr)
+        return next(self.run_each(self.mirnas[None], fdr))
+
+    def run_each(self, versions: np.ndarray, fdr: float) -> Iterator[tuple[Regulation, Triplets]]:
+        """The search with each of a stack of scores in the place of `mirnas`."""
+        pools, degrees_of_freedom = [self.mrnas, self.lncrnas], self.degrees_of_freedom
+        regulations = regulation_in_each(versions, pools, self.abundance, degrees_of_freedom, fdr)
+        for mirnas, found in zip(versions, regulations, strict=True):
+            triplets = supported_triplets(
+                mirnas, self.mrnas, self.lncrnas, found, degrees_of_freedom=degrees_of_freedom, fdr=fdr
+            )
+            yield found, triplets
 
 
 def is_detected(x: np.ndarray) -> np.ndarray:
@@ -45,10 +54,12 @@ def is_detected(x: np.ndarray) -> np.ndarray:
 
 
 def adjust_tumours(cohort: Cohort) -> Tumours:
-    x = cohort.logs()[cohort.independent]
+    x = cohort.logs(cohort.independent)
     genes = np.flatnonzero(is_detected(x) & ~cohort.is_type(MIRNA))
-    adjusted = remove_confounders(x[:, genes], x[:, :0], cohort.tumour_covariates.to_numpy(dtype=float))
-    return Tumours(cohort, genes, x.mean(axis=0)[genes], adjusted)
+    x = x[:, genes]
+    no_mirnas = np.empty((len(x), 0))
+    adjusted = remove_confounders(x, no_mirnas, cohort.tumour_covariates.to_numpy(dtype=float))
+    return Tumours(cohort, genes, x.mean(axis=0), adjusted)
 
 
 def prepare_search(tumours: Tumours, targets: Targets) -> Search:
@@ -59,6 +70,6 @@ def prepare_search(tumours: Tumours, targets: Targets) -> Search:
     for kind in (MRNA, LNCRNA):
         own = tumours.cohort.is_type(kind)[tumours.genes]
         columns[kind] = tumours.genes[own]
-        pools.append(make_pool(adjusted.genes[:, own], support.take(columns[kind], axis=1), tumours.abundance[own]))
+        pools.append(make_pool(adjusted.genes[:, own], support[:, columns[kind]], tumours.abundance[own]))
     mirnas, abundance = adjusted.scores(x[:, rows]), x[:, rows].mean(axis=0)
     return Search(rows, mirnas, abundance, pools[0], pools[1], columns, adjusted.degrees_of_freedom)

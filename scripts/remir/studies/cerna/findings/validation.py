@@ -148,9 +148,9 @@ def _targets(findings: Findings, search: Search, targets: Targets, place: np.nda
     found, again = findings.table("findings/targets"), {}
     rows = np.flatnonzero(np.isin(np.array(targets.mirnas, dtype=object)[search.rows], found["mirna"]))
     tested = listed_pairs(search.mirnas, [search.mrnas, search.lncrnas], rows, search.degrees_of_freedom)
-    for kind, pool in zip((MRNA, LNCRNA), tested, strict=True):
-        for row, gene, *test in pool.T:
-            again[targets.mirnas[search.rows[int(row)]], search.columns[kind][int(gene)]] = test
+    for kind, own in zip((MRNA, LNCRNA), tested, strict=True):
+        for row, column, r, p in zip(search.rows[own.mirna], search.columns[kind][own.gene], own.r, own.p, strict=True):
+            again[targets.mirnas[row], column] = r, p
     pairs = zip(found["mirna"], found["gene"], found["effect"], place[findings.target_columns], strict=True)
     return [
         ("target", f"{mirna} / {gene}", effect, *again.get((mirna, column), (np.nan, np.nan)))

@@ -44,7 +44,7 @@ def read_targets(
     needed = np.where(cohort.is_type(MRNA), min_databases, 1)[pairs["column"]]
     pairs = pairs[np.bitwise_count(pairs["listed_by"].to_numpy()) >= needed].reset_index(drop=True)
 
-    unmatched = cohort.is_type(MIRNA).copy()
+    unmatched = cohort.is_type(MIRNA)
     unmatched[np.concatenate(list(sources.values()))] = False
     by_abundance = cohort.names[unmatched][np.argsort(-cohort.values[:, unmatched].sum(axis=0), kind="stable")]
     note = f"No table of targets has {count(len(by_abundance), 'measured miRNA')}: {examples(by_abundance)}."

@@ -46,11 +46,13 @@ def build_network(cohort: Cohort, known: Targets, features: pd.DataFrame) -> tup
     and leaves open whether they must be in the module: they must, unless none of those links anything.
     Nodes carry the cohort's `columns`.
     """
-    bound = (known.support(cohort) > 0) & features["selected"].to_numpy()
-    links = bound[:, cohort.is_type(LNCRNA)].any(axis=1) & bound[:, cohort.is_type(MRNA)].any(axis=1)
+    pairs = known.pairs[features["selected"].to_numpy()[known.pairs["column"]]]
+    is_lncrna = cohort.is_type(LNCRNA)[pairs["column"]]
+    linking = np.intersect1d(pairs["row"][is_lncrna], pairs["row"][~is_lncrna])
     in_module = _made_by(known, features["in_module"].to_numpy())
-    bound &= (links & in_module if (links & in_module).any() else links)[:, None]
-    rows, columns = np.nonzero(bound)
+    if in_module[linking].any():
+        linking = linking[in_module[linking]]
+    rows, columns = pairs.loc[pairs["row"].isin(linking), ["row", "column"]].to_numpy().T
     mirnas, genes = np.unique(rows), np.unique(columns)
     # A mature miRNA takes its change from its most abundant precursor.
     main = [max(known.columns[row], key=lambda column: cohort.values[:, column].sum()) for row in mirnas]
@@ -75,7 +77,7 @@ def enrich_module(
     """
     coding, selected = cohort.is_type(MRNA), features["selected"].to_numpy()
     linked = np.isin(known.mirnas, nodes.loc[nodes["change"] != "unchanged", "id"].tolist())
-    regulated = known.support(cohort)[_made_by(known, selected) | linked].any(axis=0)
+    regulated = known.support(cohort)[_made_by(known, selected) | linked].sum(axis=0) > 0
     own, changed_targets, all_targets = GENE_LISTS
     marked = {own: selected, changed_targets: regulated & features["changed"].to_numpy(), all_targets: regulated}
     tables = []
