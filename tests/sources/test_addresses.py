@@ -256,3 +256,11 @@ def test_ncbis_own_counts_come_from_their_own_address(downloader, server):
     server.routes["/geo/download/"] = lambda request: gzip.compress(TABLE) if request.query == wanted else 404
     server.fail("/geo", "html")
     assert gzip.decompress(fetch_geo(name, downloader).read_bytes()) == TABLE
+
+
+def test_a_wrong_file_that_arrives_piece_by_piece_is_not_fetched_for_ever(downloader, server):
+    server.routes["/moved"] = LARGE
+    server.fail("/moved", *["cut", ""] * 20)
+    with pytest.raises(DownloadError, match="checksum"):
+        replace(downloader, attempts=3).fetch(replace(MOVED, file="a.bin", sha256="0" * 64))
+    assert len(server.requests) == 6

@@ -60,6 +60,7 @@ class Client(Store):
     timeout: float = 60
     backoff: float = 2
     _answering: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
+    """The hosts from which this client has had any answer."""
 
     def query(self, name: str, url: str, *, json: Any = None) -> Any:
         """A service's JSON reply, which is not stored."""
@@ -100,30 +101,30 @@ class Client(Store):
     def _retry(self, name: str, url: str, target: Path, json: Any, verify: Verifier, keep_cut: bool) -> None:
         host = urlsplit(url).netloc
         is_down = self._is_down(url)
-        failures = 0
+        cipher = MIRTARBASE_CIPHER if host == MIRTARBASE else ""
+        failures = refused_files = 0
         while True:
-            cipher = MIRTARBASE_CIPHER if host == MIRTARBASE else ""
             transfer = Transfer(self.redirect(url), name, json, compressed=not failures, extra_cipher=cipher)
-            brief = min(self.timeout, BRIEF_TIMEOUT)
             try:
-                transfer.run(target, (brief, brief if is_down and host not in self._answering else self.timeout))
+                transfer.run(target, self._timeouts(host, is_down))
                 verify(target)
-            except (requests.RequestException, urllib3.exceptions.HTTPError, BadContent) as error:
+            except BadContent as error:
+                failure = _Failure(str(error))
+                refused_files += 1
+            except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
                 failure = _judge(error, host)
             else:
-                with suppress(OSError):
-                    self._down_mark(url).rmdir()
-                self._answering.add(host)
+                self._mark_up(url)
                 return
             if keep_cut and (part := unfinished(target)):
                 part.replace(target)
                 return
             if transfer.was_answered:
                 self._answering.add(host)
-            # A slow server may drop every connection, yet deliver the file piece by piece.
+            # A slow server may drop every connection, yet deliver the file piece by piece. A wrong file still counts.
             failures = 1 if transfer.has_advanced else failures + 1
             log.warning("%s, attempt %d: %s", name, failures, failure.problem)
-            if failures >= self._patience(failure, host, is_down):
+            if max(failures, refused_files) >= self._patience(failure, host, is_down):
                 break
             time.sleep(max(self.backoff * 2 ** (failures - 1), failure.wait))
         if not is_down and (not transfer.was_answered or failure.status >= 500):
@@ -132,6 +133,11 @@ class Client(Store):
         raise (NotFound if failure.status == 404 else TransferFailed)(
             name, target.name, f"from {address}: {failure.problem}"
         )
+
+    def _timeouts(self, host: str, is_down: bool) -> tuple[float, float]:
+        """Seconds to connect, and to wait for each part of the reply."""
+        brief = min(self.timeout, BRIEF_TIMEOUT)
+        return brief, brief if is_down and host not in self._answering else self.timeout
 
     def _patience(self, failure: "_Failure", host: str, is_down: bool) -> int:
         """How many attempts such a failure is worth. A dead host must not cost minutes for each of its files."""
@@ -154,6 +160,11 @@ class Client(Store):
         except OSError:
             return False
 
+    def _mark_up(self, url: str) -> None:
+        self._answering.add(urlsplit(url).netloc)
+        with suppress(OSError):
+            self._down_mark(url).rmdir()
+
     def _mark_down(self, url: str) -> None:
         with suppress(OSError):
             self._down_mark(url).mkdir(parents=True, exist_ok=True)
@@ -170,8 +181,6 @@ class _Failure:
 
 
 def _judge(error: Exception, host: str) -> _Failure:
-    if isinstance(error, BadContent):
-        return _Failure(str(error))
     if isinstance(error, requests.HTTPError) and error.response is not None:
         status, wait = error.response.status_code, _retry_after(error.response)
         problem = f"the server answered {status} {error.response.reason}"
