@@ -75,5 +75,7 @@ def _show(arguments: list[str]) -> None:
 
 def _or_shipped(argument: str) -> str:
     """The shipped configs and profiles go by the paths that they have in a clone."""
-    shipped = argument.startswith(("config/", "workflow/")) and not Path(argument).exists()
-    return str(ROOT / argument) if shipped and (ROOT / argument).exists() else argument
+    option, equals, path = argument.partition("=") if argument.startswith("--") else ("", "", argument)
+    if path.startswith(("config/", "workflow/")) and not Path(path).exists() and (ROOT / path).exists():
+        return f"{option}{equals}{ROOT / path}"
+    return argument

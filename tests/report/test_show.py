@@ -13,7 +13,7 @@ from remir import cli
 from remir.formats.results import read_result
 from remir.report.names import Match, Query
 from remir.report.run import Input
-from remir.report.show import look_up
+from remir.report.show import describe, look_up
 from remir.report.summary import MirnaEvidence
 from remir.steps import STUDIES
 from remir.workflow.settings import Settings
@@ -67,6 +67,26 @@ def test_a_renamed_mirna_is_found_by_either_name(tmp_path):
             "mirnas.tsv",
             "epistasis/mine/findings.tsv",
         ]
+
+
+def test_users_text_cannot_move_the_terminals_cursor(tmp_path):
+    results, clear = tmp_path / "results", "\x1b[2J"
+    table = pd.DataFrame({"gene": ["TP53", f"TP53I3{clear}"], f"=stage{clear}": [f"-a{clear}", "b"]})
+    report(results, analysis(results, exhibits=[show(results / "epistasis/mine", "findings", table, title=clear)]))
+    lines = describe("TP53", results)
+    assert all(line.isprintable() for line in lines)
+    assert [line.split()[:2] for line in lines[3:5]] == [["gene", "=stage"], ["TP53", "-a"]]
+    assert lines[-1].startswith("Similar names: TP53I3")
+
+
+@pytest.mark.parametrize("option", [["--configfile", "{}"], ["--configfile={}"]])
+def test_a_shipped_config_is_found_from_any_folder(tmp_path, monkeypatch, option):
+    started = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cli.os, "execv", lambda program, command: started.extend(command))
+    monkeypatch.setattr(sys, "argv", ["remir", *(word.format("config/papers.yaml") for word in option)])
+    cli.main()
+    assert started[-len(option) :] == [word.format(ROOT / "config/papers.yaml") for word in option]
 
 
 @pytest.mark.parametrize("study", STUDIES)

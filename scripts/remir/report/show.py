@@ -57,16 +57,20 @@ def look_up(typed: str, results: Path) -> tuple[list[Hit], list[str]]:
     worst = Match.MENTION if is_found_whole else Match.PART
     left_out = (row for hit in hits for match, row in hit.rows if match > worst)
     names = {row[column] for row in left_out for column in NAME_COLUMNS if column in row}
-    similar = sorted((name for name in names if query.match([name]) == Match.PART), key=lambda n: (len(n), n))
+    similar = sorted((name for name in names if query.match([name]) == Match.PART), key=_shortest_first)
     hits = [replace(hit, rows=[(match, row) for match, row in hit.rows if match <= worst]) for hit in hits]
-    # The miRNAs' evidence comes last if it only mentions a gene or disease.
     hits = [hit for hit in hits if hit.rows]
+    # The miRNAs' evidence comes last if it only mentions a gene or disease.
     hits.sort(key=lambda hit: hit.table["file"] == MIRNAS and hit.rows[0][0] >= Match.MENTION)
     return hits, similar[:MOST_SIMILAR]
 
 
-def describe(typed: str, results: Path, rows: int | None = None) -> Iterator[str]:
-    """Without `rows`, a few of each table, and only a count for the tables of the papers' methods."""
+def describe(typed: str, results: Path, rows: int | None = None) -> list[str]:
+    """Lines. Without `rows`, a few of each table, and only a count for the tables of the papers' methods."""
+    return list(map(_printable, _lines(typed, results, rows)))
+
+
+def _lines(typed: str, results: Path, rows: int | None) -> Iterator[str]:
     hits, similar = look_up(typed, results)
     width = shutil.get_terminal_size((120, 24)).columns
     ours = [hit for hit in hits if not hit.table["is_of_paper"]]
@@ -83,19 +87,26 @@ def describe(typed: str, results: Path, rows: int | None = None) -> Iterator[str
         part = f"{len(shown)} of {len(found):,} rows, " if len(shown) < len(found) else ""
         yield from _aligned(shown, width, f"{part}from {hit.table['file']}")
     if len(printed) < len(hits):
-        yield "\nRows in the tables of the papers' methods, which are not findings (--rows prints them):"
+        yield ""
+        yield "Rows in the tables of the papers' methods, which are not findings (--rows prints them):"
         yield from (f"  {len(hit.rows):>6,}  {hit.table['file']}" for hit in hits if hit.table["is_of_paper"])
     if similar:
-        yield f"\nSimilar names: {', '.join(similar)}"
+        yield ""
+        yield f"Similar names: {', '.join(map(_unprotected, similar))}"
+
+
+def _shortest_first(name: str) -> tuple[int, str]:
+    return len(name), name
 
 
 def _search(path: Path, queries: list[Query]) -> list[tuple[Match, Row]]:
     if not path.is_file():
         raise InputError(f"{path} is missing. Run the workflow again to make it.")
     content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    # A number counts only if it was typed whole.
-    found, typed = [], [word.folded for word in queries[0].words]
-    for row in _candidates(content, queries):
+    typed = [word.folded for word in queries[0].words]
+    found = []
+    for row in _candidates(content.decode(), queries):
+        # A number counts only if it was typed whole.
         cells = [
             cell
             for column, cell in row.items()
@@ -106,9 +117,8 @@ def _search(path: Path, queries: list[Query]) -> list[tuple[Match, Row]]:
     return sorted(found, key=lambda pair: pair[0])
 
 
-def _candidates(content: bytes, queries: list[Query]) -> Iterator[Row]:
+def _candidates(text: str, queries: list[Query]) -> Iterator[Row]:
     """The rows whose line holds a part of a query. Finding those first is many times faster than parsing all."""
-    text = content.decode()
     # A quoted cell may hold a line break, so that lines are not rows.
     if any(line.count('"') % 2 for line in re.findall(r'"[^\n]*', text)):
         return csv.DictReader(io.StringIO(text), delimiter="\t")
@@ -145,15 +155,16 @@ def _evidence(rows: list[Row], most_rows: int, width: int) -> Iterator[str]:
     for analysis, said in by_analysis.items():
         yield f"{analysis}{' (simulated data)' if said[0]['data'] == 'simulated' else ''}"
         for row in said[:most_rows]:
-            sentence = _printable(f"{row['name_in_analysis']} [{row['kind']}]: {row['evidence']}")
-            yield textwrap.fill(sentence, width, initial_indent="  ", subsequent_indent="    ")
+            sentence = f"{_unprotected(row['name_in_analysis'])} [{row['kind']}]: {_unprotected(row['evidence'])}"
+            yield from textwrap.wrap(sentence, width, initial_indent="  ", subsequent_indent="    ")
         if len(said) > most_rows:
             yield f"  ({len(said) - most_rows:,} more in {MIRNAS})"
 
 
 def _aligned(rows: list[Row], width: int, origin: str) -> Iterator[str]:
     """As many columns as fit, and a note of the others."""
-    columns = [[name, *(_cell(row[name]) for row in rows)] for name in rows[0] if any(row[name] for row in rows)]
+    filled = [name for name in rows[0] if any(row[name] for row in rows)]
+    columns = [[_unprotected(name), *(_cell(row[name]) for row in rows)] for name in filled]
     lines, fitting = [""] * (len(rows) + 1), 0
     for cells in columns:
         widest = max(map(len, cells))
@@ -169,8 +180,13 @@ def _aligned(rows: list[Row], width: int, origin: str) -> Iterator[str]:
 def _cell(cell: str) -> str:
     if NUMBER.fullmatch(cell) and not cell.lstrip("-").isdigit() and (number := float(cell)):
         return f"{number:.0f}" if 1e3 <= abs(number) < 1e12 else f"{number:.3g}"
-    text = _printable(re.sub(r"^'(?=[=+@-])", "", cell))
+    text = _unprotected(cell)
     return text if len(text) <= LONGEST_CELL else f"{text[: LONGEST_CELL - 1]}…"
+
+
+def _unprotected(cell: str) -> str:
+    """The files put an apostrophe before what a spreadsheet would run as a formula."""
+    return re.sub(r"^'(?=[=+@-])", "", cell)
 
 
 def _printable(text: str) -> str:

@@ -47,15 +47,23 @@ class Column {
     return Float64Array.from(codes, (code) => places.get(values[code]));
   }
 
+  get heading() {
+    return unprotected(this.name).replaceAll("_", " ");
+  }
+
   shown(row) {
     const cell = this.cells[row];
-    // The files put an apostrophe before what a spreadsheet would run as a formula.
-    if (!this.isNumeric) return cell.replace(/^'(?=[=+@-])/, "");
+    if (!this.isNumeric) return unprotected(cell);
     const number = toNumber(cell);
     if (!Number.isFinite(number) || !number || /^-?\d+$/.test(cell)) return cell;
     if (Math.abs(number) < 1e-3 || Math.abs(number) >= 1e12) return number.toExponential(1);
     return Math.abs(number) >= 1e3 ? number.toFixed(0) : String(Number(number.toPrecision(3)));
   }
+}
+
+// The files put an apostrophe before what a spreadsheet would run as a formula.
+function unprotected(cell) {
+  return cell.replace(/^'(?=[=+@-])/, "");
 }
 
 function toNumber(cell) {

@@ -89,7 +89,7 @@ class TableView {
   }
 
   heading(column, place) {
-    const button = element("button", { type: "button" }, column.name.replaceAll("_", " "));
+    const button = element("button", { type: "button" }, column.heading);
     button.addEventListener("click", () => {
       this.change({ column: place, sign: this.state.column === place ? -this.state.sign : 1 });
     });
@@ -188,10 +188,11 @@ class TableView {
       const whole = places.reduce((sum, place) => sum + this.widths[place], 0);
       const headings = columns.map((column, at) => {
         const style = `width: ${(100 * this.widths[places[at]]) / whole}%`;
-        return element("th", { className: column.isNumeric ? "n" : "", style }, column.name.replaceAll("_", " "));
+        return element("th", { className: column.isNumeric ? "n" : "", style }, column.heading);
       });
       const head = element("thead", {}, element("tr", {}, ...headings));
-      return element("table", {}, element("caption", {}, before ? "The same rows, further columns" : ""), head, element("tbody", {}, ...rows.map((row) => this.row(row, columns))));
+      const caption = element("caption", {}, before ? "The same rows, further columns" : "");
+      return element("table", {}, caption, head, element("tbody", {}, ...rows.map((row) => this.row(row, columns))));
     });
     const notes = [
       this.state.filter && `Filtered by “${this.state.filter}”.`,
