@@ -103,7 +103,16 @@ def test_the_servers_own_results(data, listed, name, file):
     np.testing.assert_allclose(benjamini_hochberg(p), served["Adjusted P-value"], rtol=1e-8)
 
 
-@pytest.mark.parametrize("lists", [["PTEN"], {"mine": "PTEN"}])
-def test_lists_of_a_wrong_shape_are_refused_by_name(lists):
-    with pytest.raises(InputError, match="`lists`"):
-        enrich(lists, {"term": ["PTEN"]})
+@pytest.mark.parametrize(
+    ("argument", "value"),
+    [
+        ("lists", ["PTEN"]),
+        ("lists", {"mine": "PTEN"}),
+        ("library", "sets.gmt"),
+        ("library", {"term": "PTEN"}),
+        ("background", "genes.txt"),
+    ],
+)
+def test_a_wrong_shape_is_refused_by_name(argument, value):
+    with pytest.raises(InputError, match=f"`{argument}`"):
+        enrich(**{"lists": {"mine": ["PTEN"]}, "library": {"term": ["PTEN"]}} | {argument: value})

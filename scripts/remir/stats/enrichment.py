@@ -36,17 +36,31 @@ def enrich(
 ) -> pd.DataFrame:
     """Test each named gene list against each term of a library, such as `read_gmt` returns.
 
-    The result has `COLUMNS` and a row for each list and term that share a gene, best term first within a list.
-    `p` is the upper hypergeometric tail, adjusted by Benjamini-Hochberg over the rows of its list; `genes` joins
-    the shared symbols with `;`. Letter case and repeats are ignored. `background` is a number of genes, or the genes
-    that could have been listed, to which lists and terms are then cut down.
+    Parameters
+    ----------
+    lists
+        Gene symbols by the name of their list. Letter case and repeats are ignored.
+    library
+        Gene symbols by term.
+    background
+        A number of genes, or the genes that could have been listed, to which lists and terms are then cut down.
 
+    Returns
+    -------
+    `COLUMNS`, and a row for each list and term that share a gene, best term first within a list. `p` is the upper
+    hypergeometric tail, adjusted by Benjamini-Hochberg over the rows of its list. `genes` joins the shared symbols
+    with `;`.
+
+    Examples
+    --------
     >>> table = enrich({"mine": ["PTEN", "pdcd4"]}, {"a term": ["PTEN", "PDCD4", "TP53"]})
     >>> table.at[0, "genes"]
     'PDCD4;PTEN'
     """
-    if not hasattr(lists, "items") or any(isinstance(genes, str) for _, genes in lists.items()):
-        raise InputError('`lists` must map names to lists of genes, as in {"mine": ["PTEN", "TP53"]}.')
+    _require_named_lists(lists, "lists")
+    _require_named_lists(library, "library")
+    if isinstance(background, str):
+        raise InputError(f"`background` must be a number or a list of genes, not the text {background!r}.")
     if isinstance(background, Collection):
         universe = _upper_case(background)
         total = len(universe)
@@ -57,8 +71,8 @@ def enrich(
         cleaned = {name: genes & universe for name, genes in cleaned.items()}
     terms = np.array(sorted(library), dtype=object)
     symbols = np.array(sorted(set().union(*cleaned.values())), dtype=object)
-    term_sizes, term_of, gene_of = _memberships([library[term] for term in terms], symbols, universe)
-    position = {symbol: index for index, symbol in enumerate(symbols)}
+    place = {symbol: index for index, symbol in enumerate(symbols)}
+    term_sizes, term_of, gene_of = _memberships([library[term] for term in terms], place, universe)
 
     tables = []
     for name, genes in cleaned.items():
@@ -67,7 +81,7 @@ def enrich(
                 f"Enrichment of {name!r}: a list or term of {largest} genes exceeds the background of {total}."
             )
         is_listed = np.zeros(len(symbols), dtype=bool)
-        is_listed[[position[gene] for gene in genes]] = True
+        is_listed[[place[gene] for gene in genes]] = True
         hits = np.flatnonzero(is_listed[gene_of])
         overlaps = np.bincount(term_of[hits], minlength=len(terms))
         found = np.flatnonzero(overlaps)
@@ -87,15 +101,20 @@ def enrich(
     return pd.DataFrame({column: np.concatenate([table[column] for table in tables]) for column in COLUMNS})
 
 
+def _require_named_lists(given: Mapping[str, Iterable[str]], argument: str) -> None:
+    """A string would otherwise be read as a list of letters."""
+    if not hasattr(given, "items") or any(isinstance(genes, str) for _, genes in given.items()):
+        raise InputError(f'`{argument}` must map names to lists of genes, as in {{"a name": ["PTEN", "TP53"]}}.')
+
+
 def _upper_case(genes: Iterable[str]) -> set[str]:
     return {gene.strip().upper() for gene in genes} - {""}
 
 
 def _memberships(
-    members: list[Collection[str]], symbols: NDArray, universe: set[str] | None
+    members: list[Collection[str]], place: dict[str, int], universe: set[str] | None
 ) -> tuple[NDArray, NDArray, NDArray]:
-    """Each term's size; and the term and the place in `symbols` of each membership of those, sorted by both."""
-    place = {symbol: index for index, symbol in enumerate(symbols)}
+    """Each term's size; then the term and the gene of each membership of a gene that has a `place`, sorted by both."""
     wanted = set(place)
     sizes, counts, places = [], [], array("q")
     for listed in members:
@@ -107,8 +126,10 @@ def _memberships(
         counts.append(len(shared))
         places.extend(map(place.__getitem__, shared))
     term_of = np.repeat(np.arange(len(members)), np.array(counts, dtype=int))
-    pairs = np.sort(term_of << 32 | np.asarray(places))
-    return np.array(sizes, dtype=int), term_of, pairs & 0xFFFFFFFF
+    # One number for each pair sorts faster than two keys would.
+    offsets = term_of * len(place)
+    gene_of = np.sort(offsets + np.asarray(places)) - offsets
+    return np.array(sizes, dtype=int), term_of, gene_of
 
 
 def _statistics(shared: NDArray, term_sizes: NDArray, list_size: int, total: int) -> dict[str, NDArray]:

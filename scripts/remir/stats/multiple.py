@@ -9,6 +9,9 @@ def benjamini_hochberg(p: ArrayLike, *, log: bool = False) -> NDArray[np.float64
     """Adjusted P-values, in the order and shape of `p`. A NaN stays NaN and does not count as a test.
 
     With `log`, natural logarithms go in and come out, which keeps P-values below 1e-308 apart.
+
+    >>> benjamini_hochberg([0.01, 0.04, float("nan")]).tolist()
+    [0.02, 0.04, nan]
     """
     values = np.asarray(p, dtype=float)
     adjusted = np.full(values.shape, np.nan)

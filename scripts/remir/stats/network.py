@@ -23,7 +23,9 @@ class Network:
     def __init__(self, edges: pd.DataFrame) -> None:
         codes, self._names = pd.factorize(pd.concat([edges.iloc[:, 0], edges.iloc[:, 1]]))
         low, high = np.sort(codes.reshape(2, -1), axis=0)
-        self._ends = np.array(np.divmod(pd.unique((low * len(self._names) + high)[low != high]), len(self._names)))
+        # One number for each edge, so that an edge listed in both directions counts once. Loops do not count.
+        distinct = pd.unique((low * len(self._names) + high)[low != high])
+        self._ends = np.array(np.divmod(distinct, len(self._names)))
         self._degree = np.bincount(self._ends.ravel(), minlength=len(self._names))
 
     def enrichment(self, genes: Iterable[str]) -> EdgeEnrichment:
@@ -33,6 +35,7 @@ class Network:
         """
         listed = self._names.isin(list(genes))
         observed, size = int(listed[self._ends].all(axis=0).sum()), int(listed.sum())
+        # Genes of one degree are alike, which keeps the matrix of pairs small.
         degrees, counts = np.unique(self._degree[listed], return_counts=True)
         chance = -np.expm1(-np.outer(degrees, degrees) / max(self._degree.sum(), 1))
         expected = float(counts @ chance @ counts - counts @ np.diag(chance)) / 2
@@ -46,4 +49,5 @@ def log_poisson_tail(count: int, mean: float) -> float:
     """The natural log of P(X >= count), which does not underflow."""
     if count <= mean:
         return float(np.log(pdtrc(count - 1, mean))) if count else 0.0
+    # The probability of `count` itself, times the series of the later terms relative to it.
     return float(xlogy(count, mean) - mean - gammaln(count + 1) + np.log(hyp1f1(1, count + 1, mean)))
