@@ -1,8 +1,6 @@
 """Gene names: Ensembl ids without versions, current human symbols, and mouse and rat genes as human ones.
 
-mapped = GeneSymbols.load(hgnc).current(["SEPT2", "tp53", "made-up"])
-mapped["symbol"]  # SEPTIN2, TP53, made-up
-mapped["outcome"].value_counts()  # renamed 1, current 1, unknown 1
+With HGNC's file, `GeneSymbols.load(path).current(["SEPT2", "tp53", "made-up"])` gives SEPTIN2, TP53 and made-up.
 """
 
 from collections import defaultdict

@@ -34,11 +34,13 @@ class Citation:
     def full(self) -> str:
         fields = self.fields
         authors = ", ".join(map(_with_initials, fields["author"].split(" and ")))
-        place = fields.get("volume", "") + (f"({fields['number']})" if "number" in fields else "")
-        place = ":".join(filter(None, [place, fields.get("pages", "").replace("--", "–")]))
+        issue = fields.get("volume", "") + (f"({fields['number']})" if "number" in fields else "")
+        pages = fields.get("pages", "").replace("--", "–")
         outlet = fields.get("journal") or fields.get("booktitle") or fields["publisher"]
+        if place := ":".join(filter(None, [issue, pages])):
+            outlet += f" {place}"
         doi = f" doi:{fields['doi']}" if "doi" in fields else ""
-        return f"{authors} ({self.year}). {fields['title']}. {f'{outlet} {place}'.strip()}.{doi}"
+        return f"{authors} ({self.year}). {fields['title']}. {outlet}.{doi}"
 
 
 def read_citations(path: Path) -> dict[str, Citation]:

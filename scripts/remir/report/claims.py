@@ -16,6 +16,7 @@ from remir.steps import STUDIES
 
 REPRODUCED, DIFFERS, NOT_COMPARABLE, NOT_RUN = VERDICTS = ("reproduced", "differs", "not comparable", "not run")
 UNKNOWN_CAUSE = "cause not known"
+SMALLEST_FLOAT = Decimal("1e-308")
 MEASUREMENTS = "published/measurements.tsv"
 STATED = ["id", "description", "published", "tolerance", "needs"]
 COLUMNS = [
@@ -72,11 +73,7 @@ def agrees(published: str, reproduced: str, tolerance: str) -> bool:
         case ["rel", width]:
             return abs(ours - theirs) <= Decimal(width) * abs(theirs)
         case ["log10", width]:
-            # A printed P of 0 is one that underflowed.
-            floor = Decimal("1e-308") if 0 in (theirs, ours) else 0
-            return ours >= 0 and abs(
-                max(ours, Decimal(floor)).log10() - max(theirs, Decimal(floor)).log10()
-            ) <= Decimal(width)
+            return ours >= 0 and _orders_apart(ours, theirs) <= Decimal(width)
         case ["at", "least"]:
             return ours >= theirs
         case ["at", "most"]:
@@ -95,6 +92,13 @@ def in_words(tolerance: str) -> str:
     return tolerance
 
 
+def _orders_apart(one: Decimal, other: Decimal) -> Decimal:
+    if 0 in (one, other):
+        # A printed P of 0 is one that underflowed.
+        one, other = max(one, SMALLEST_FLOAT), max(other, SMALLEST_FLOAT)
+    return abs(one.log10() - other.log10())
+
+
 def _judge(
     claim: dict[Any, str], measured: list[tuple[AnalysisRun, dict[str, Measurement]]], why_absent: str
 ) -> dict[str, str]:
@@ -104,14 +108,14 @@ def _judge(
     if not found:
         return {"verdict": NOT_RUN, "reason": why_absent}
     analysis, measurement = found[0]
-    obstacle = KINDS_OF_DATA[analysis.data] if claim["needs"] == "data" and analysis.data != "paper" else ""
+    other_data = KINDS_OF_DATA[analysis.data] if claim["needs"] == "data" and analysis.data != "paper" else ""
     value, cause = str(measurement.value), ""
     if not value:
         verdict, reasons = NOT_RUN, [measurement.reason or why_absent]
-    elif obstacle and analysis.data != "stand-in":
-        verdict, reasons, value = NOT_COMPARABLE, [obstacle], ""
-    elif obstacle or not measurement.comparable:
-        verdict, reasons = NOT_COMPARABLE, [obstacle, measurement.reason]
+    elif other_data and analysis.data != "stand-in":
+        verdict, reasons, value = NOT_COMPARABLE, [other_data], ""
+    elif other_data or not measurement.comparable:
+        verdict, reasons = NOT_COMPARABLE, [other_data, measurement.reason]
     elif agrees(claim["published"], value, claim["tolerance"]):
         within = f"within the tolerance ({claim['tolerance']})"
         verdict, reasons = REPRODUCED, [within, measurement.reason, claim.get("note", "")]

@@ -24,8 +24,14 @@ def gather_evidence(run: Run) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=COLUMNS).drop_duplicates()
     with_findings = table["study"].where(table["kind"] == "finding").groupby(table["mirna"]).transform("nunique")
     with_anything = table.groupby("mirna")["study"].transform("nunique")
-    ranked = table.assign(first=-with_findings, second=-with_anything, weight=table["kind"].map(list(KINDS).index))
-    return ranked.sort_values(["first", "second", "mirna", "weight", "study"], kind="stable")[COLUMNS]
+    order = {
+        "most_findings": -with_findings,
+        "most_studies": -with_anything,
+        "mirna": table["mirna"],
+        "weightiest_kind": table["kind"].map(list(KINDS).index),
+        "study": table["study"],
+    }
+    return table.loc[pd.DataFrame(order).sort_values(list(order), kind="stable").index]
 
 
 def renamed(evidence: pd.DataFrame) -> list[list[str]]:

@@ -55,44 +55,54 @@ class Section:
 def lay_out(analysis: AnalysisRun) -> Section:
     made = {one.exhibit.name: one for one in analysis.exhibits if one.figures or one.table}
     remarks = analysis.summary.remarks if analysis.summary else {}
-
-    def as_item(shown: Shown) -> Item:
-        exhibit, figures = shown.exhibit, list(shown.figures.items())
-        lacking = (
-            shown.not_made and f"Its {'table' if figures else 'figure'} was not made ({shown.not_made.rstrip('.')})."
-        )
-        return Item(
-            name=exhibit.name,
-            title=exhibit.title,
-            caption=" ".join(filter(None, [exhibit.caption, remarks.get(exhibit.name), lacking])),
-            figures=dict(figures[:MOST_FIGURES]),
-            further_figures=[path for _, path in figures[MOST_FIGURES:]],
-            table=shown.table,
-            controls=[as_item(other) for other in made.values() if other.exhibit.beside == exhibit.name],
-        )
-
+    # A control stands within the exhibit that it is read with, unless that was not made.
     leading = [one for one in made.values() if one.exhibit.beside not in made]
-    ours = [as_item(one) for one in leading if not one.is_of_paper]
-    unlisted = {analysis.folder / MEASUREMENTS, *(one.table for one in made.values())}
-    unlisted |= {analysis.folder / f"{name}{suffix}" for name in analysis.not_run for suffix in (".tsv", ".tsv.gz")}
-    rest = {path: path.relative_to(analysis.folder) for path in analysis.tables if path not in unlisted}
-    # Any other folder holds files for programs, such as splits to train on, and is linked as a whole.
-    apart = {
-        path: name.parts[0] for path, name in rest.items() if name.parts[1:] and name.parts[0] not in RESULT_FOLDERS
-    }
-    names = {path: name.as_posix() for path, name in rest.items() if ".tsv" in path.suffixes and path not in apart}
-    others = [analysis.folder / apart.get(path, name) for path, name in rest.items() if path not in names]
-    further = [Item(name, name, table=path) for path, name in names.items()]
+    ours = [_as_item(one, made, remarks) for one in leading if not one.is_of_paper]
+    further, other_files = _further_files(analysis)
     return Section(
         analysis=analysis,
         design=[item for item in ours if item.name.startswith(DESIGN_EXHIBITS)],
         findings=[item for item in ours if not item.name.startswith(DESIGN_EXHIBITS)],
-        paper=[as_item(one) for one in leading if one.is_of_paper],
+        paper=[_as_item(one, made, remarks) for one in leading if one.is_of_paper],
         further_findings=[item for item in further if not item.name.startswith(PAPER_FOLDERS)],
         further_paper=[item for item in further if item.name.startswith(PAPER_FOLDERS)],
-        other_files=list(dict.fromkeys(others)),
+        other_files=other_files,
         not_made={one.exhibit.title: one.not_made for one in analysis.exhibits if one.exhibit.name not in made},
     )
+
+
+def _as_item(shown: Shown, made: dict[str, Shown], remarks: dict[str, str]) -> Item:
+    exhibit = shown.exhibit
+    sentences = [exhibit.caption, remarks.get(exhibit.name)]
+    if shown.not_made:
+        sentences.append(f"Its {'table' if shown.figures else 'figure'} was not made ({shown.not_made.rstrip('.')}).")
+    figures = list(shown.figures.items())
+    return Item(
+        name=exhibit.name,
+        title=exhibit.title,
+        caption=" ".join(filter(None, sentences)),
+        figures=dict(figures[:MOST_FIGURES]),
+        further_figures=[path for _, path in figures[MOST_FIGURES:]],
+        table=shown.table,
+        controls=[_as_item(other, made, remarks) for other in made.values() if other.exhibit.beside == exhibit.name],
+    )
+
+
+def _further_files(analysis: AnalysisRun) -> tuple[list[Item], list[Path]]:
+    """Of the files that no exhibit shows: the tables, and what can only be linked."""
+    passed_over = {analysis.folder / MEASUREMENTS, *(one.table for one in analysis.exhibits)}
+    passed_over |= {analysis.folder / f"{name}{suffix}" for name in analysis.not_run for suffix in (".tsv", ".tsv.gz")}
+    tables, linked = [], []
+    for path in (path for path in analysis.tables if path not in passed_over):
+        name = path.relative_to(analysis.folder)
+        if len(name.parts) > 1 and name.parts[0] not in RESULT_FOLDERS:
+            # Any other folder holds files for programs, such as splits to train on, and is linked as a whole.
+            linked.append(analysis.folder / name.parts[0])
+        elif ".tsv" in path.suffixes:
+            tables.append(Item(name.as_posix(), name.as_posix(), table=path))
+        else:
+            linked.append(path)
+    return tables, list(dict.fromkeys(linked))
 
 
 def shortfalls(analysis: AnalysisRun) -> list[str]:

@@ -58,4 +58,7 @@ class Summary(Result):
 
 def count(number: int, noun: str, plural: str = "") -> str:
     """For sentences: "no pairs", "1 pair", "1,200 pairs"."""
-    return f"1 {noun}" if number == 1 else f"{f'{number:,}' if number else 'no'} {plural or f'{noun}s'}"
+    plural = plural or f"{noun}s"
+    if number == 0:
+        return f"no {plural}"
+    return f"{number:,} {noun if number == 1 else plural}"

@@ -50,11 +50,11 @@ class Verdict:
     @property
     def tally(self) -> str:
         """So that one part of four does not read as half."""
+        if self.verdict == UNTESTED:
+            return ""
         outcomes = [part.verdict for part in self.parts]
         untested = f", {outcomes.count(UNTESTED)} not tested" if UNTESTED in outcomes else ""
-        return (
-            f"parts that hold: {outcomes.count(HOLDS)} of {len(outcomes)}{untested}" if self.verdict != UNTESTED else ""
-        )
+        return f"parts that hold: {outcomes.count(HOLDS)} of {len(outcomes)}{untested}"
 
 
 def judge_papers(run: Run) -> list[Verdict]:
@@ -76,23 +76,27 @@ def judge_parts(rule: dict[str, Any], facts: Mapping[str, float]) -> list[Part]:
     parts = []
     for part in rule["parts"]:
         left, comparison, right = part["holds_if"].split()
-        ours, threshold = known.get(left), known.get(right) if right.isidentifier() else float(right)
+        ours = known.get(left)
+        threshold = known.get(right) if right.isidentifier() else float(right)
         if ours is None or threshold is None:
             parts.append(Part(part["part"], part["holds_if"], UNTESTED, ""))
             continue
         holds = COMPARISONS[comparison](ours, threshold)
         why = part["if_so" if holds else "if_not"].format_map({**facts, **known})
-        parts.append(Part(part["part"], part["holds_if"], HOLDS if holds else FAILS, _sentence([why], "")))
+        parts.append(Part(part["part"], part["holds_if"], HOLDS if holds else FAILS, _sentence([why])))
     return parts
 
 
 def combine(parts: list[Part]) -> tuple[str, str]:
     """The verdict over the parts that could be tested, and one sentence from the first of them that decide it."""
-    held, failed = ([part.why for part in parts if part.verdict == verdict] for verdict in (HOLDS, FAILS))
+    held = [part.why for part in parts if part.verdict == HOLDS]
+    failed = [part.why for part in parts if part.verdict == FAILS]
     if held and failed:
         return IN_PART, _sentence([held[0], failed[0]], "; but ")
-    if held or failed:
-        return HOLDS if held else FAILS, _sentence((held or failed)[:2], "; and ")
+    if held:
+        return HOLDS, _sentence(held[:2], "; and ")
+    if failed:
+        return FAILS, _sentence(failed[:2], "; and ")
     return UNTESTED, ""
 
 
@@ -111,7 +115,7 @@ def _judge_paper(study: str, rule: dict[str, Any], run: Run) -> Verdict:
         return Verdict(study, rule["claim"], verdict, why, rule["picture"], analysis, parts)
 
     if not analyses:
-        why = _sentence([run.absent[study]], "")
+        why = _sentence([run.absent[study]])
     elif not fitting:
         why = f"The claim is about {rule['only_about']}, and this run is on other data than the paper's."
     elif analyses[0].failures:
@@ -125,7 +129,7 @@ def _plain(value: float) -> float:
     return int(value) if float(value).is_integer() and abs(value) < 1e15 else value
 
 
-def _sentence(clauses: list[str], joint: str) -> str:
+def _sentence(clauses: list[str], joint: str = "") -> str:
     first, *rest = (clause.strip().removesuffix(".") for clause in clauses)
     # "More" loses its capital within a sentence, and "MiRAI" keeps it.
     rest = [clause[0].lower() + clause[1:] if clause.split()[0].istitle() else clause for clause in rest]
