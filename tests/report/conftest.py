@@ -40,4 +40,6 @@ def own_report(tmp_path_factory):
         Input("hgnc", folder / "design.tsv", release="HGNC, unversioned", citation="seal2023", fetched="2025-03-01T10"),
     ]
     missing = {"hmdd_v4": "The server did not answer."}
-    return report(results, analysis(results, exhibits=exhibits, summary=said, inputs=inputs, missing=missing))
+    lost = ["published/table2", "published/figure4"]
+    mine = analysis(results, exhibits=exhibits, summary=said, inputs=inputs, missing=missing, lost=lost)
+    return report(results, mine)

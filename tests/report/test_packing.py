@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from remir.formats.results import write_table
+from remir.report import page
 from remir.report.packed_figures import pack_figures
 from remir.report.packed_tables import Tables, best_of_each_name
-from tests.report.runs import links
+from tests.report.runs import analysis, links, report, show
 
 
 def unpack(packed):
@@ -50,6 +51,16 @@ def test_numbers_are_rounded_before_any_row_is_left_out(tmp_path):
     assert (len(unpack(rounded)), set(unpack(rounded)["count"])) == (3000, {"123456"})
 
 
+@pytest.mark.parametrize(("column", "promise"), [("p", "those with the lowest p."), ("loading", "the first ones.")])
+def test_with_more_names_than_room_the_page_says_which_rows_it_has(tmp_path, column, promise):
+    table = pd.DataFrame({"gene": [*range(3000)] * 2, column: np.random.default_rng(3).permutation(6000)})
+    write_table(table, tmp_path / "table.tsv")
+    (packed,) = Tables({tmp_path / "table.tsv": 1}).pack(8000).values()
+    wanted = table.nsmallest(packed.rows, "p").sort_index() if column == "p" else table.head(packed.rows)
+    assert packed.shortened.endswith(promise)
+    assert unpack(packed).astype(int).to_numpy().tolist() == wanted.to_numpy().tolist()
+
+
 def test_the_weightier_of_two_equal_tables_stays_whole(tmp_path):
     weights = {tmp_path / "other.tsv": 1, tmp_path / "findings.tsv": 12}
     for path in weights:
@@ -73,7 +84,23 @@ def test_what_is_promised_of_each_name_is_kept(rows, data):
 def test_figures_lose_colours_only_if_they_must(tmp_path):
     path = tmp_path / "figure.png"
     Image.fromarray(np.random.default_rng(4).integers(0, 256, (100, 200, 3), dtype=np.uint8)).save(path)
-    roomy, tight = (pack_figures([path], room)[path] for room in (10**6, 40_000))
+    roomy, tight = (pack_figures([path], room, 10**6)[path] for room in (10**6, 40_000))
     assert base64.b64decode(roomy.data) == path.read_bytes()
     assert len(tight.data) <= 40_000 < len(roomy.data)
     assert (tight.width, tight.height) == (200, 100)
+
+
+def test_with_many_analyses_the_papers_figures_make_way_and_are_linked(tmp_path, monkeypatch):
+    monkeypatch.setattr(page, "ROOM", 1_000_000)
+    results, analyses, random = tmp_path / "results", [], np.random.default_rng(5)
+    for name in "abc":
+        folder = results / "epistasis" / name
+        exhibits = [show(folder, "findings", figure=True), show(folder, "published/figure1", figure=True, paper=True)]
+        for exhibit in exhibits:
+            Image.fromarray(random.integers(0, 256, (300, 500, 3), dtype=np.uint8)).save(exhibit.figures[""])
+        analyses.append(analysis(results, name=name, exhibits=exhibits))
+    html = report(results, *analyses).read_text()
+    assert len(html) < page.ROOM
+    embedded = re.findall(r'id="epistasis/(\S+)\.png"', html)
+    assert embedded == ["a/findings", "a/published/figure1", "b/findings", "c/findings"]
+    assert html.count("figure1.png (in the results folder") == 2

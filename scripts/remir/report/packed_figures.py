@@ -8,6 +8,7 @@ from typing import NamedTuple
 from PIL import Image
 
 NEARLY_FULL = 252
+"""A level of red, green or blue, out of 255."""
 
 
 class PackedFigure(NamedTuple):
@@ -17,14 +18,20 @@ class PackedFigure(NamedTuple):
     height: int
 
 
-def pack_figures(paths: list[Path], room: int) -> dict[Path, PackedFigure]:
-    """All in `room` characters, as far as a palette of 256 colours allows."""
+def pack_figures(paths: list[Path], room: int, limit: int) -> dict[Path, PackedFigure]:
+    """All in `room` characters, as far as a palette of 256 colours allows. Past `limit`, the last are left out."""
     packed = {path: _packed(path.read_bytes()) for path in paths}
     for path in sorted(packed, key=lambda path: -len(packed[path].data)):
-        if sum(len(figure.data) for figure in packed.values()) <= room:
+        if size_of(packed) <= min(room, limit):
             break
         packed[path] = min(packed[path], _packed(_with_palette(path)), key=lambda figure: len(figure.data))
+    while size_of(packed) > limit:
+        packed.popitem()
     return packed
+
+
+def size_of(figures: dict[Path, PackedFigure]) -> int:
+    return sum(len(figure.data) for figure in figures.values())
 
 
 def _with_palette(path: Path) -> bytes:

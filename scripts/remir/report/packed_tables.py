@@ -124,7 +124,7 @@ class _TableFile:
         # Beside `gene`, these are further names of the same thing.
         aliases = ("feature", "human") if "gene" in self.head.columns else ()
         names = [name for name in self.head.columns if name in NAME_COLUMNS and name not in aliases]
-        p = [name for name in self.numeric if name == "p"]
+        p = ["p"] if "p" in self.numeric else []
         ranks = [name for name in self.numeric if "rank_in_" in name]
         if not names and not p:
             return pd.RangeIndex(most), "the first ones"
@@ -132,8 +132,11 @@ class _TableFile:
         if p:
             table = table.assign(p=pd.to_numeric(table["p"], errors="coerce")).sort_values("p", kind="stable")
         places, of_each = best_of_each_name(table[names], table[ranks], most)
+        if not of_each:
+            # There are more names than rows to give them.
+            return table.index[:most], "those with the lowest p" if p else "the first ones"
         kinds = " and every ".join(dict.fromkeys(KIND_OF_NAME.get(name, name.split("_")[0]) for name in names))
-        return table.index[places], f"at least the best {of_each:,} of every {kinds}" if of_each else "the best ones"
+        return table.index[places], f"at least the {'best' if p or ranks else 'first'} {of_each:,} of every {kinds}"
 
     def _read(self, **options: Any) -> Any:
         return pd.read_csv(self.path, sep="\t", keep_default_na=False, skip_blank_lines=False, **options)

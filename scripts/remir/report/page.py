@@ -18,7 +18,7 @@ from remir.report.glossary import Glossary
 from remir.report.methods_text import Methods
 from remir.report.mirnas import KINDS
 from remir.report.names import MIRNA, NAME_COLUMNS, SAME_WORD
-from remir.report.packed_figures import pack_figures
+from remir.report.packed_figures import PackedFigure, pack_figures, size_of
 from remir.report.packed_tables import PackedTable, Tables, pack_frame
 from remir.report.papers import PAPERS
 from remir.report.run import Run
@@ -26,8 +26,9 @@ from remir.report.sections import lay_out, shortfalls
 from remir.report.show import MIRNAS
 from remir.report.verdicts import Verdict
 
-# Mail servers commonly refuse more than 10 MB. The rest of that is for text and scripts.
-ROOM = 9_000_000
+# Mail servers commonly refuse more than 10 MB. The rest of that is for scripts, styles and the Methods.
+ROOM = 9_400_000
+TEXT_OF_AN_ANALYSIS = 100_000
 # Figures give up their full colours before tables give up rows, down to this.
 LEAST_FOR_FIGURES = 2_000_000
 # Claims to room: a reader looks first in findings.tsv, then in the other exhibits of the findings.
@@ -64,19 +65,17 @@ class Page:
         self.tables = {
             run.results / MIRNAS: Listed(MIRNAS, "What each analysis says of each miRNA", EVIDENCE_CAPTION, "")
         }
+        self._figures: list[Path] = []
+        # Every analysis's findings come before any paper's method, in a search and in their claim to room.
         items = [(item, of_paper, section) for section in self.sections for item, of_paper in section.items()]
         for item, is_of_paper, section in sorted(items, key=lambda one: one[1]):
-            place = f"{section.title}{', the paper’s method' if is_of_paper else ''}"
-            if item.table:
-                self.tables.setdefault(
-                    item.table, Listed(self._name(item.table), item.title, item.caption, place, is_of_paper)
-                )
-        self._figures = [path for item, _, _ in items for path in item.figures.values()]
+            self._figures += item.figures.values()
+            if item.table and item.table not in self.tables:
+                place = f"{section.title}, the paper’s method" if is_of_paper else section.title
+                self.tables[item.table] = Listed(self._name(item.table), item.title, item.caption, place, is_of_paper)
 
     def render(self, *, claims: pd.DataFrame, verdicts: list[Verdict], methods: Methods, provenance: Any) -> str:
-        files = Tables({path: self._weight(path) for path in self.tables})
-        figures = pack_figures(self._figures, max(ROOM - files.estimated_size, LEAST_FOR_FIGURES))
-        tables = files.pack(max(ROOM - sum(len(figure.data) for figure in figures.values()), ROOM // 4))
+        figures, tables = self._pack()
         embedded = {one.file: _embedded(tables[path], asdict(one), searched=True) for path, one in self.tables.items()}
         for name, table in self._own_tables(claims, provenance).items():
             embedded[name] = _embedded(pack_frame(table, ROOM), {"file": name}, searched=False)
@@ -101,6 +100,14 @@ class Page:
             rules=self._rules(),
         )
 
+    def _pack(self) -> tuple[dict[Path, PackedFigure], dict[Path, PackedTable]]:
+        room = max(ROOM - TEXT_OF_AN_ANALYSIS * len(self.sections), ROOM // 4)
+        tables = Tables({path: self._weight(path) for path in self.tables})
+        # Tables keep up to a quarter of the room, even if figures must then be left out.
+        limit = room - min(tables.estimated_size, room // 4)
+        figures = pack_figures(self._figures, max(room - tables.estimated_size, LEAST_FOR_FIGURES), limit)
+        return figures, tables.pack(room - size_of(figures))
+
     def _weight(self, path: Path) -> float:
         if path.name in {"findings.tsv", MIRNAS}:
             return MAIN_WEIGHT
@@ -108,16 +115,18 @@ class Page:
 
     def _rules(self) -> dict[str, Any]:
         """What the page's scripts need to know."""
-        simulated = {True: " (simulated data)", False: ""}
+        titles = {
+            one.analysis.label: f"{one.title} (simulated data)" if one.analysis.data == "simulated" else one.title
+            for one in self.sections
+        }
         return {
             "mirna": MIRNA,
             "sameWord": SAME_WORD,
             "nameColumns": NAME_COLUMNS,
             "renamed": self.renamed,
             "kinds": KINDS,
-            "analyses": {
-                one.analysis.label: one.title + simulated[one.analysis.data == "simulated"] for one in self.sections
-            },
+            "analyses": titles,
+            # Whether this picture loads tells the page whether it still lies in its folder.
             "probe": quote(self._name(self._figures[0])) if self._figures else "",
         }
 
@@ -129,7 +138,7 @@ class Page:
         )
 
     def _was_asked_for(self, study: str) -> bool:
-        return "not part of this run" not in self.run.absent.get(study, "")
+        return study not in self.run.absent or any(label.startswith(f"{study}/") for label in self.run.dropped)
 
     def _own_tables(self, claims: pd.DataFrame, provenance: Any) -> dict[str, pd.DataFrame]:
         """The tables that only the page has, by the name under which they are saved."""
