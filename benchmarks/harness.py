@@ -7,8 +7,10 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ import yaml
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ["REMIR_DATA"]).resolve() if os.environ.get("REMIR_DATA") else None
+FIRST_RELEASE = "594be68"
 MEMORY_CAP_GB = 12
 SLOWEST_SHOWN = 3
 # A process starts with its parent's memory as its peak, so a small one stands between the benchmarks and a command.
@@ -80,6 +83,18 @@ def time_workflow(folder: Path, config: dict[str, Any], *arguments: str) -> Timi
     options = ["--cores", "2", "--snakefile", str(ROOT / "Snakefile"), "--configfile", "config.yaml"]
     timing = time_command([sys.executable, "-m", "snakemake", *arguments, *options], folder)
     return replace(timing, slowest=slowest_jobs(folder))
+
+
+@contextmanager
+def first_release() -> Iterator[Path]:
+    """A checkout of version 0.1.0. Its own `./run` installs it at the first call."""
+    with tempfile.TemporaryDirectory() as scratch:
+        project = Path(scratch, "remir")
+        subprocess.run(["git", "clone", "--quiet", ROOT, project], check=True)
+        subprocess.run(["git", "checkout", "--quiet", FIRST_RELEASE], cwd=project, check=True)
+        if DATA:
+            Path(scratch, "shared").symlink_to(DATA.parent)
+        yield project
 
 
 def slowest_jobs(folder: Path) -> str:

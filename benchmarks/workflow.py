@@ -1,6 +1,5 @@
 """Whole runs as a user starts them, beside the first release's, and the four functions from a cold start."""
 
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,15 +7,22 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.harness import DATA, ROOT, Result, Timing, slowest_jobs, time_code, time_command, time_workflow
+from benchmarks.harness import (
+    DATA,
+    ROOT,
+    Result,
+    Timing,
+    first_release,
+    slowest_jobs,
+    time_code,
+    time_command,
+    time_workflow,
+)
 from remir.steps import STUDIES
-
-FIRST_RELEASE = "594be68"
 
 
 def speed() -> Iterator[Result]:
-    with tempfile.TemporaryDirectory() as scratch:
-        earlier = _check_out(FIRST_RELEASE, Path(scratch))
+    with first_release() as earlier:
         # The first run of each installs and compiles.
         for project in (ROOT, earlier):
             _time_run(project)
@@ -41,14 +47,6 @@ def speed() -> Iterator[Result]:
 
 def _real_configs() -> list[str]:
     return [f"tests/configs/{study}.yaml" for study in STUDIES]
-
-
-def _check_out(commit: str, folder: Path) -> Path:
-    subprocess.run(["git", "clone", "--quiet", ROOT, folder / "remir"], check=True)
-    subprocess.run(["git", "checkout", "--quiet", commit], cwd=folder / "remir", check=True)
-    if DATA:
-        (folder / "shared").symlink_to(DATA.parent)
-    return folder / "remir"
 
 
 def _time_run(project: Path, *arguments: str) -> Timing:
