@@ -16,6 +16,7 @@ from tests.conftest import ROOT
 PROJECT_FILES = ["Snakefile", "pyproject.toml", "README.md", "LICENSE"]
 PROJECT_FOLDERS = ["config", "envs", "profiles", "results/expected", "scripts", "workflow"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
+GROUPS = ["control", "control", "treated", "treated"]
 CATALOGUE = read_catalogue(ROOT / "config/sources.tsv")
 HOSTS = {"/".join(address.url.split("/")[:3]) for source in CATALOGUE.values() for address in source.addresses}
 
@@ -53,6 +54,15 @@ def planted_cohort(folder, cause, features=6):
     expression.to_csv(folder / "expression.tsv", sep="\t")
     sheet.to_csv(folder / "samples.tsv", sep="\t")
     return expression, sheet
+
+
+def screen_with_a_missing_file(folder):
+    """Writes sheet.csv with the experiments a and b, and only the counts of a."""
+    random = np.random.default_rng(0)
+    counts = pd.DataFrame(random.negative_binomial(20, 0.1, (300, 4)), columns=list("wxyz")).add_prefix("G", axis=0)
+    counts.to_csv(folder / "a.tsv", sep="\t", index_label="gene")
+    rows = [(name, sample, group, f"{name}.tsv") for name in "ab" for sample, group in zip("wxyz", GROUPS, strict=True)]
+    pd.DataFrame(rows, columns=["experiment", "sample", "group", "file"]).to_csv(folder / "sheet.csv", index=False)
 
 
 def tables(results):

@@ -1,4 +1,4 @@
-"""The commands, code and links in the manual work."""
+"""The manual's commands, code and links work, and its keys and verdicts are the product's."""
 
 import os
 import re
@@ -7,8 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from remir.formats.results import read_result
+from remir.steps import STUDIES
+from remir.workflow.settings import analysis_schema
 from tests.conftest import ROOT
-from tests.workflow.conftest import run
+from tests.workflow.conftest import SNAKEMAKE, run
 
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", ROOT / "results/README.md", *sorted(ROOT.glob("docs/*.md"))]
 # Stands in for ./run. What needs the network, a cluster or conda, or is run in full by another test, is only planned.
@@ -46,9 +49,35 @@ def test_python_examples(page, code, tmp_path, monkeypatch):
     exec(compile(code, page, "exec"), {})
 
 
-def test_links_lead_to_files():
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings():
     links = [
-        (page, link) for page in PAGES for link in re.findall(r"\]\(([^):#]+)[)#]", page.read_text(encoding="utf-8"))
+        (page.name, page.parent / (file or page.name), anchor)
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]
+        for file, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text(encoding="utf-8"))
     ]
     assert len(links) > 20
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    assert [link for link in links if not link[1].exists() or (link[2] and link[2] not in anchors(link[1]))] == []
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_every_key_is_in_the_manual(study):
+    pages = [ROOT / "config/README.md", *ROOT.glob(f"docs/{study}*.md")]
+    text = "".join(page.read_text(encoding="utf-8") for page in pages)
+    assert [key for key in analysis_schema(ROOT, study)["properties"] if not re.search(rf"`{key}\b", text)] == []
+
+
+@pytest.mark.slow
+@pytest.mark.real_data
+def test_the_readme_gives_the_verdicts_of_the_real_run(data):
+    """It runs in the checkout, so that it finds nothing to do after `check` on the same configs."""
+    run([*SNAKEMAKE, "--cores", "2", "--configfile", *sorted(ROOT.glob("tests/configs/*.yaml"))], ROOT)
+    verdicts = read_result(ROOT / "results/real/verdicts.tsv")
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    stated = re.findall(r"^\| \[.*?\]\(docs/([a-z]+).*?\| \*\*(.*?)\*\*", readme, re.MULTILINE)
+    assert stated == list(zip(verdicts["study"], verdicts["verdict"].str.capitalize(), strict=True))

@@ -6,17 +6,18 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import ROOT
-from tests.workflow.conftest import SNAKEMAKE, copy_project, differing, run, tables
+from tests.workflow.conftest import SNAKEMAKE, copy_project, differing, run, screen_with_a_missing_file, tables
 
 pytestmark = pytest.mark.slow
 UV = Path(sys.executable).parent / "uv"
 HOST = """
 module remir:
     snakefile: {snakefile}
-    config: {{"studies": ["association"], "results": "out"}}
+    config: {config}
 
 use rule * from remir as remir_*
 """
+ONE_STUDY = {"studies": ["association"], "results": "out"}
 FINDINGS = "association/planted/findings.tsv"
 
 
@@ -53,15 +54,27 @@ def test_an_installed_remir_runs_from_any_folder(origin, repository, demo, tmp_p
 
 
 def test_as_a_module_from_a_path(repository, demo, tmp_path):
-    (tmp_path / "Snakefile").write_text(HOST.format(snakefile=repr(str(repository / "workflow" / "Snakefile"))))
+    (tmp_path / "Snakefile").write_text(
+        HOST.format(snakefile=repr(str(repository / "workflow" / "Snakefile")), config=ONE_STUDY)
+    )
     run([*SNAKEMAKE, "--cores", "2", "remir_all"], tmp_path)
     assert differing(tables(tmp_path / "out/association"), tables(demo / "results/demo/association")) == []
     assert (tmp_path / "out" / "report.html").exists()
 
 
+def test_as_a_module_a_failed_experiment_fails_the_run_and_spares_the_report(tmp_path):
+    screen_with_a_missing_file(tmp_path)
+    config = {"results": "out", "offline": True, "offtarget": {"mine": {"samples": "sheet.csv", "published": False}}}
+    (tmp_path / "Snakefile").write_text(HOST.format(snakefile=repr(str(ROOT / "workflow/Snakefile")), config=config))
+    failed = run([*SNAKEMAKE, "--cores", "2", "remir_all"], tmp_path, check=False)
+    assert failed.returncode == 1
+    assert "offtarget/mine: " in failed.stdout.partition("Error: ")[2]
+    assert "there is no file" in (tmp_path / "out/report.html").read_text()
+
+
 def test_as_a_module_from_github(repository, demo, tmp_path):
     (tmp_path / "Snakefile").write_text(
-        HOST.format(snakefile='github("test/remir", path="workflow/Snakefile", tag="v1")')
+        HOST.format(snakefile='github("test/remir", path="workflow/Snakefile", tag="v1")', config=ONE_STUDY)
     )
     # git rewrites the address to the local repository, and may use no other transport.
     redirect = {

@@ -5,17 +5,14 @@ import os
 import shutil
 import time
 
-import numpy as np
-import pandas as pd
 import pytest
 
 from remir.formats.results import read_result
-from tests.workflow.conftest import planted_cohort
+from tests.workflow.conftest import planted_cohort, screen_with_a_missing_file
 
 pytestmark = pytest.mark.slow
 NOTHING = "Nothing to be done"
 FINDINGS = "out/epistasis/mine/findings.tsv"
-GROUPS = ["control", "control", "treated", "treated"]
 FILES = {"expression": "expression.tsv", "samples": "samples.tsv", "phenotype": "y", "published": False}
 CONFIG = {"results": "out", "offline": True, "epistasis": {"mine": FILES}}
 
@@ -65,11 +62,7 @@ def test_one_results_folder_from_two_working_folders(snakemake, tmp_path):
 
 
 def test_a_file_of_a_sheet_may_come_and_go(snakemake, tmp_path):
-    random = np.random.default_rng(0)
-    counts = pd.DataFrame(random.negative_binomial(20, 0.1, (300, 4)), columns=list("wxyz")).add_prefix("G", axis=0)
-    counts.to_csv(tmp_path / "a.tsv", sep="\t", index_label="gene")
-    rows = [(name, sample, group, f"{name}.tsv") for name in "ab" for sample, group in zip("wxyz", GROUPS, strict=True)]
-    pd.DataFrame(rows, columns=["experiment", "sample", "group", "file"]).to_csv(tmp_path / "sheet.csv", index=False)
+    screen_with_a_missing_file(tmp_path)
     config = {"results": "out", "offline": True, "offtarget": {"mine": {"samples": "sheet.csv"}}}
 
     def last_line():

@@ -41,11 +41,13 @@ from remir.workflow.files import NOTE, files_in, read_note
 from remir.workflow.job import downloader_of
 from remir.workflow.locator import TOP_OUTPUTS
 from remir.workflow.records import is_current, read_record, recipe
+from remir.workflow.report_task import report_task
 from remir.workflow.resources import memory, minutes
 from remir.workflow.rules import NEEDED_TO_CHECK, REFERENCES, rules_of
 from remir.workflow.schema import require_unique_keys
 from remir.workflow.settings import Settings
-from remir.workflow.tasks import WORK, Tasks
+from remir.workflow.task_types import WORK
+from remir.workflow.tasks import Tasks
 from remir.workflow.terminal import Terminal
 
 IS_MODULE = len(workflow.modifier_stack) > 1
@@ -122,7 +124,7 @@ def threads_of(spec, wildcards):
     """A small analysis leaves the other cores to other jobs."""
     if spec.cost.threads == 1:
         return 1
-    prepared = read_record(f"{settings.results}/{spec.study}/{wildcards.analysis}/work/prepare.json")
+    prepared = read_record(settings.configured[spec.study, wildcards.analysis].record("prepare"))
     return 1 if prepared.get("paper_minutes", SMALL_MINUTES) < SMALL_MINUTES else spec.cost.threads
 
 
@@ -187,5 +189,5 @@ def fetched_for_sheet(analysis, wildcards):
     return fetched(tasks.named_files(analysis).values())
 
 
-def report_task(tasks, wildcards):
-    return tasks.report(snakemake_version)
+def page_task(tasks, wildcards):
+    return report_task(tasks, snakemake_version)

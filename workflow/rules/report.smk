@@ -4,7 +4,7 @@
 rule page:
     input:
         EVERYTHING,
-        partial(all_inputs, report_task),
+        partial(all_inputs, page_task),
     output:
         [report(f"<results>/{file}", caption="../report/page.rst", category="across studies") for file in TOP_OUTPUTS],
         "<results>/work/contents.json",
@@ -20,7 +20,28 @@ rule page:
         runtime=minutes(10),
     params:
         call=f"{WORK}.report:report",
-        task=partial(report_task, tasks),
+        task=partial(page_task, tasks),
+    script:
+        JOB
+
+
+# Snakemake runs no handlers of a module, so there a job must say that an experiment failed. It spares the report.
+rule complete:
+    input:
+        report_record=rules.page.output.record,
+    output:
+        complete="<results>/work/complete",
+    log:
+        "<logs>/complete.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(5),
+    params:
+        call=f"{WORK}.report:require_complete",
     script:
         JOB
 

@@ -32,6 +32,7 @@ for spec in (spec for spec in RULES if not spec.is_checkpoint):
 
 
 # `plan` and `prepare` are checkpoints: they say which files are needed, and whether the paper's method is in reach.
+# Snakemake tells the two kinds apart by their keyword alone, so the template stands twice.
 for spec in (spec for spec in RULES if spec.is_checkpoint):
 
     checkpoint:

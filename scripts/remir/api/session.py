@@ -81,7 +81,8 @@ class Session:
         values = without(values, unneeded, step.may_spare)
         self.missing |= {name: self._settings.why_skipped(name) for name in self.analysis.misses(step, unneeded)}
         with self._in_the_users_words():
-            offered |= self._open(values) | {"threads": self._threads, "part": 1, "parts": 1, "borrowed": []}
+            threads = min(self._threads, step.cost.threads)
+            offered |= self._open(values) | {"threads": threads, "part": 1, "parts": 1, "borrowed": []}
             offered["named_files"] = {name: self._get(self._named(reference)) for name, reference in named.items()}
             # Only the libraries that are loaded can be limited. One thread gives the workflow's last digits.
             load(self.study.function(step.function))
@@ -94,8 +95,10 @@ class Session:
     def _is_given(self, name: str, to: Step) -> bool:
         """Under `published: auto`, the summary does not wait for the paper's method."""
         step = self.study.step(name)
+        if not step.paper and not step.when:
+            return True
         is_put_off = step.paper and to.name == "summary" and self.analysis.values["published"] == "auto"
-        return step in self.steps and not is_put_off if step.paper or step.when else True
+        return step in self.steps and not is_put_off
 
     def _open(self, values: dict[str, Any]) -> dict[str, Any]:
         opened, missing = open_files(values, self._get)

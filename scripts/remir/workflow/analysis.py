@@ -10,6 +10,7 @@ from typing import Any
 from remir.errors import InputError
 from remir.steps import Step
 from remir.workflow.files import File, files_in, with_companions
+from remir.workflow.layout import record_file, result_file
 from remir.workflow.locator import SIMULATED, Locator
 from remir.workflow.schema import Schema, conform
 
@@ -36,6 +37,18 @@ class Analysis:
     @property
     def files(self) -> list[str]:
         return [file["path"] for file in files_in(self.values)]
+
+    def jobs_of(self, step: Step) -> list[str]:
+        if not step.parts:
+            return [step.name]
+        parts = self.values[step.parts]
+        return [f"{step.name}/{part}_of_{parts}" for part in range(1, parts + 1)]
+
+    def record(self, job: str) -> str:
+        return f"{self.folder}/{record_file(job)}"
+
+    def result(self, job: str) -> str:
+        return f"{self.folder}/{result_file(job)}"
 
     def asks_for(self, step: Step) -> bool:
         return not step.when or bool(self.values[step.when])

@@ -6,10 +6,13 @@ from remir.report.run import Run
 from remir.steps import load_study
 from remir.workflow.analysis import Analysis
 from remir.workflow.calls import load
+from remir.workflow.layout import record_file
 from remir.workflow.outcome import read_run
 from remir.workflow.records import is_unchanged, read_record
+from remir.workflow.report_task import report_task
 from remir.workflow.settings import Settings
-from remir.workflow.tasks import WORK, Tasks, jobs_of, record_file
+from remir.workflow.task_types import WORK
+from remir.workflow.tasks import Tasks
 
 
 @dataclass(frozen=True)
@@ -43,15 +46,15 @@ class Ending:
         return self.wants_report and (bool(self.failures) or self.made == self.wanted)
 
     def close(self) -> Run:
-        tasks = Tasks(self.settings, lambda analysis, step: self._is_sound(f"{analysis.folder}/{record_file(step)}"))
-        task = tasks.report(self.snakemake_version)
+        tasks = Tasks(self.settings, lambda analysis, step: self._is_sound(analysis.record(step)))
+        task = report_task(tasks, self.snakemake_version)
         needs_rescue = self.wants_report and bool(self.failures)
         # The analyses that never began come last, and need no more words.
-        for analysis, described in zip(self.settings.analyses(), task["analyses"], strict=False):
-            described["records"] = list(filter(self._is_sound, described["records"]))
-            described["failures"] = [one.cause for one in self.failures if one.costs(analysis)]
+        for analysis, outline in zip(self.settings.analyses(), task["analyses"], strict=False):
+            outline["records"] = list(filter(self._is_sound, outline["records"]))
+            outline["failures"] = [one.cause for one in self.failures if one.costs(analysis)]
             if needs_rescue:
-                described["records"] += _summarise_findings(tasks, analysis, described["records"])
+                outline["records"] += _summarise_findings(tasks, analysis, outline["records"])
         if needs_rescue:
             load(f"{WORK}.report:report")(task=task)
         return read_run(task)
@@ -66,8 +69,7 @@ def _summarise_findings(tasks: Tasks, analysis: Analysis, records: list[str]) ->
     failed = [
         step
         for step in tasks.steps(analysis)
-        if step.name in summary.needs
-        and any(f"{analysis.folder}/{record_file(job)}" not in records for job in jobs_of(analysis, step))
+        if step.name in summary.needs and any(analysis.record(job) not in records for job in analysis.jobs_of(step))
     ]
     if not failed or not all(step.paper or step.when for step in failed):
         return []

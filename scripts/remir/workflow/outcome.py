@@ -7,18 +7,19 @@ from remir.report.run import AnalysisRun, Input, Run, Shown
 from remir.report.summary import Summary
 from remir.steps import Exhibit, Study, load_study, table_name
 from remir.workflow.files import is_unavailable, read_note
+from remir.workflow.layout import record_file, result_file
 from remir.workflow.records import read_record
+from remir.workflow.task_types import Outline, ReportTask
 
 
-def read_run(task: dict[str, Any]) -> Run:
-    """`task` is that of `Tasks.report`."""
+def read_run(task: ReportTask) -> Run:
     analyses = [_read_analysis(one, task["config"][one["study"]][one["name"]]) for one in task["analyses"]]
     return Run(Path(task["config"]["results"]), Path(task["config_folder"]), analyses, task["absent"], task["dropped"])
 
 
-def _read_analysis(described: dict[str, Any], options: dict[str, Any]) -> AnalysisRun:
-    study, folder = load_study(described["study"]), Path(described["folder"])
-    records = list(map(read_record, described["records"]))
+def _read_analysis(outline: Outline, options: dict[str, Any]) -> AnalysisRun:
+    study, folder = load_study(outline["study"]), Path(outline["folder"])
+    records = list(map(read_record, outline["records"]))
 
     def merged(key: str) -> dict[str, Any]:
         return {name: value for record in records for name, value in record.get(key, {}).items()}
@@ -38,22 +39,22 @@ def _read_analysis(described: dict[str, Any], options: dict[str, Any]) -> Analys
     made = {name: path for path in tables if (name := table_name(path.relative_to(folder).as_posix())) not in not_run}
     reasons = merged("not_drawn") | not_run
     shown = [_show(study, exhibit, records, made, reasons) for exhibit in study.exhibits]
-    has_summary = f"{folder}/work/summary.json" in [str(Path(path)) for path in described["records"]]
-    skipped = {name: why for path in described["records"] for name, why in described["skipped"].get(path, {}).items()}
+    has_summary = folder / record_file("summary") in map(Path, outline["records"])
+    skipped = {name: why for path in outline["records"] for name, why in outline["skipped"].get(path, {}).items()}
     read = {path for record in records for path in record.get("stamps", {}) if not is_unavailable(path)}
     return AnalysisRun(
         study=study.name,
-        name=described["name"],
+        name=outline["name"],
         folder=folder,
         options=options,
-        summary=Summary.read(folder / "summary.json") if has_summary else None,
+        summary=Summary.read(folder / result_file("summary")) if has_summary else None,
         exhibits=[one for one in shown if one.figures or one.table or one.not_made],
         tables=tables,
-        inputs=[_input(*one) for one in described["inputs"].items() if one[1] in read],
-        left_out=described["left_out"],
+        inputs=[_input(name, path) for name, path in outline["inputs"].items() if path in read],
+        left_out=outline["left_out"],
         missing=skipped | merged("missing"),
         not_run=not_run,
-        failures=list(dict.fromkeys([*described["failures"], *joined("failures")])),
+        failures=list(dict.fromkeys([*outline["failures"], *joined("failures")])),
         libraries=merged("libraries"),
         lost=joined("lost"),
     )

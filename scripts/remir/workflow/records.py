@@ -5,24 +5,25 @@ Snakemake's own memory stays in the working folder, and misses a file that was r
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from remir.results import NotRun
 from remir.workflow.files import is_unavailable
+from remir.workflow.task_types import Task
 
 # Past this, reading every input at each start would be slow, so size and time stand for the content.
 LARGEST_HASHED = 10_000_000
 
 
-def recipe(task: dict[str, Any]) -> str:
+def recipe(task: Mapping[str, object]) -> str:
     """A digest of a job's code, options and paths."""
     return hashlib.sha256(json.dumps(task, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def origin(task: dict[str, Any]) -> dict[str, Any]:
+def origin(task: Task) -> dict[str, Any]:
     """The start of a job's record. Take it before the work, so that a file edited meanwhile counts as changed."""
     return {"recipe": recipe(task), "stamps": stamps(task["stamped"])}
 
@@ -33,7 +34,7 @@ def describe_absent(absent: dict[str, NotRun], key: str) -> dict[str, Any]:
     return {key: reasons, "lost": [name for name, one in absent.items() if one.lacks_reference]}
 
 
-def write_record(task: dict[str, Any], record: dict[str, Any]) -> None:
+def write_record(task: Task, record: dict[str, Any]) -> None:
     Path(task["record"]).write_text(json.dumps(record, indent=1), encoding="utf-8")
 
 
@@ -45,7 +46,7 @@ def read_record(path: str) -> dict[str, Any]:
         return {}
 
 
-def is_current(task: dict[str, Any]) -> bool:
+def is_current(task: Task) -> bool:
     record = read_record(task["record"])
     return record.get("recipe") == recipe(task) and is_unchanged(record)
 
@@ -69,4 +70,5 @@ def _stamp(path: Path) -> str:
 
 @cache
 def _checksum(path: Path, changed: int) -> str:
+    """`changed` only keeps the cache from answering for an earlier content."""
     return hashlib.sha256(path.read_bytes()).hexdigest()[:16]

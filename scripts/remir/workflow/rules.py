@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from remir.steps import Cost, Exhibit, Step, Study
+from remir.workflow.layout import figure_files, record_file, result_file
 from remir.workflow.settings import Settings
-from remir.workflow.tasks import WORK, Task, Tasks, figure_files, record_file, result_file
+from remir.workflow.task_types import WORK, Task
+from remir.workflow.tasks import Tasks
 
 # Users' files are checked before the large downloads, and the findings come before the paper's long jobs.
 USERS_FILES, NEEDED_TO_CHECK, REFERENCES, FINDINGS = 400, 300, 200, 100
@@ -44,9 +46,10 @@ def rules_of(study: Study, settings: Settings) -> Iterator[Rule]:
 
 def _step_rule(study: Study, step: Step, settings: Settings) -> Rule:
     def task(tasks: Tasks, wildcards: Any) -> Task:
-        return tasks.step(settings.configured[study.name, wildcards.analysis], step, int(wildcards.get("part", 0)))
+        return tasks.step(settings.configured[study.name, wildcards.analysis], step, int(wildcards.get("part", 1)))
 
     job = f"{step.name}/{{part}}_of_{{parts}}" if step.parts else step.name
+    priority = USERS_FILES if step.decides else FINDINGS
     return Rule(
         name=f"{study.name}_{step.name}",
         study=study.name,
@@ -56,7 +59,7 @@ def _step_rule(study: Study, step: Step, settings: Settings) -> Rule:
         log=f"<logs>/{study.name}/{{analysis}}/{job}.log",
         constraints={"analysis": settings.names(study.name), "part": r"\d+", "parts": r"\d+"},
         cost=step.cost,
-        priority=USERS_FILES if step.decides else 0 if step.paper else FINDINGS,
+        priority=0 if step.paper else priority,
         is_local=step.name in {"plan", "summary"},
         is_checkpoint=step.decides,
     )
@@ -70,6 +73,7 @@ def _figures_rule(study: Study, job: str, exhibits: list[Exhibit], settings: Set
         analysis = settings.configured[study.name, wildcards.analysis]
         return tasks.figures(analysis, job.format_map(values), exhibits, **values)
 
+    # A figure that is drawn on request names its rule: `roc/{disease}` gives `roc`.
     stem = exhibits[0].name.replace(f"{{{wildcard}}}", "").strip("/").rpartition("/")[2]
     return Rule(
         name=f"{study.name}_{stem if wildcard else job}",

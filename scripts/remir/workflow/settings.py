@@ -86,7 +86,7 @@ class Settings:
             analyses.setdefault(one.study, {})[one.name] = replace_files(one.values, lambda file: file["path"])
         for study, name in self.broken:
             analyses.setdefault(study, {})[name] = {"data": "own", "tolerance": 0} | self.config[study][name]
-        return {key: self.config[key] for key in ("results", "seed", "skip", "sources")} | analyses
+        return {"results": self.results} | {key: self.config[key] for key in ("seed", "skip", "sources")} | analyses
 
 
 def analysis_schema(root: Path, study: str) -> Schema:

@@ -18,7 +18,7 @@ from remir.workflow.files import is_unavailable, read_note
 from remir.workflow.job import FULL_DISK
 from remir.workflow.records import read_record
 from remir.workflow.settings import Settings
-from remir.workflow.tasks import Tasks, record_file
+from remir.workflow.tasks import Tasks
 
 PROGRESS_LINES = 10
 MOST_CAUSES = 12
@@ -111,7 +111,7 @@ class Terminal(logging.Handler):
 
     def _understood(self, outputs: list[str]) -> Iterator[str]:
         for analysis in self._settings.analyses():
-            if (path := f"{analysis.folder}/{record_file('prepare')}") in outputs:
+            if (path := analysis.record("prepare")) in outputs:
                 left_out = Tasks(self._settings, lambda *_: True).left_out(analysis)
                 yield " ".join([f"{analysis.label}:", *read_record(path)["understood"], left_out]).strip()
 

@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -13,10 +12,11 @@ from remir.workflow.code import libraries_in_use
 from remir.workflow.drawing import draw
 from remir.workflow.files import follow, open_files
 from remir.workflow.records import describe_absent, origin, write_record
+from remir.workflow.task_types import FiguresTask
 from remir.workflow.work.steps import restored
 
 
-def draw_figures(*, task: dict[str, Any]) -> None:
+def draw_figures(*, task: FiguresTask) -> None:
     record = origin(task)
     study, folder = load_study(task["study"]), Path(task["folder"])
     offered = open_files(task["values"], follow)[0] | restored(task["needs"])

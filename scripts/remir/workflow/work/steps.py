@@ -12,12 +12,13 @@ from remir.workflow.calls import call_step
 from remir.workflow.code import libraries_in_use
 from remir.workflow.files import follow, open_files
 from remir.workflow.records import describe_absent, origin, stamps, write_record
+from remir.workflow.task_types import Lender, SimulationTask, StepTask
 
 # What the rules must know of `plan` and `prepare`, without loading a numerical library.
 DECISIONS = ("files", "unneeded", "understood", "paper_minutes", "paper_obstacle", "figures")
 
 
-def run_step(*, task: dict[str, Any], threads: int) -> None:
+def run_step(*, task: StepTask, threads: int) -> None:
     record = origin(task)
     study = load_study(task["study"])
     step = study.step(task["step"])
@@ -43,7 +44,7 @@ def run_step(*, task: dict[str, Any], threads: int) -> None:
     write_record(task, record | {"libraries": libraries_in_use()})
 
 
-def simulate(*, task: dict[str, Any]) -> None:
+def simulate(*, task: SimulationTask) -> None:
     record = origin(task)
     simulate_into(Path(task["folder"]), task["study"], task["seed"])
     write_record(task, record)
@@ -78,7 +79,7 @@ def write_files(result: Result, step: Step, folder: Path) -> None:
             write_table(content, path)
 
 
-def _borrow(lender: dict[str, Any]) -> Borrowed:
+def _borrow(lender: Lender) -> Borrowed:
     tables = {name: read_result(Path(path)) for name, path in lender["tables"].items()}
     made = {name: NotRun(one.iloc[0, 0]) if list(one.columns) == [NOT_RUN] else one for name, one in tables.items()}
     return Borrowed(lender["study"], lender["name"], lender["options"], made)
