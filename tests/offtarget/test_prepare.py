@@ -205,3 +205,10 @@ def test_plan_leaves_out_skipped_series_and_names_a_missing_file(tmp_path, count
         files(sheet.assign(file="{a}.tsv"), [])
     with pytest.raises(InputError, match="not a GEO file"):
         files(sheet.assign(file="geo:GSE1_x/../../y"), [])
+
+
+def test_when_all_experiments_fail_each_cause_is_told(tmp_path, counts, sheet):
+    many = pd.concat(sheet.assign(experiment=f"e{number}", file=f"absent{number}.tsv") for number in range(7))
+    with pytest.raises(InputError) as raised:
+        plan(SheetFiles(write(tmp_path, counts, many)), [], [])
+    assert [f"absent{number}.tsv" in str(raised.value) for number in range(7)] == [True] * 7

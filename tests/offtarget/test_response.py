@@ -10,7 +10,7 @@ from scipy import stats
 from remir.methods.normalisation import expressed_logs
 from remir.studies.offtarget.comparison import GeneList, compare, gene_catalogue
 from remir.studies.offtarget.controls import compare_lists, control_lists, scramble, summarise
-from remir.studies.offtarget.findings import keep_discoveries
+from remir.studies.offtarget.findings.genes import keep_discoveries
 from remir.studies.offtarget.followup import find_pathways, shared_responses, split_controls
 from remir.studies.offtarget.published.enrichment import correlate_targeting
 from remir.studies.offtarget.response import FDR, measure_response

@@ -8,6 +8,9 @@ import pytest
 
 import remir
 from remir.errors import InputError
+from remir.identifiers.matures import MatureSequences
+from remir.studies.offtarget.findings.strands import strands_of
+from remir.studies.offtarget.results import Reagent
 from remir.studies.offtarget.simulate import MIRNAS, SIRNAS
 from tests.offtarget.builders import screen
 
@@ -111,16 +114,38 @@ def test_a_guide_may_stand_for_the_name_and_be_written_as_suppliers_do(tmp_path,
     assert [row[1:] for row in verdicts(answer)] == [["guide", "worked"]]
 
 
-def test_swapped_groups_are_noticed_and_an_inhibitors_targets_rise(tmp_path):
-    counts, sheet, options, world = screen(tmp_path, [FIRST])
-    (tmp_path / "mature.fa").write_text(f">hsa-{FIRST}-5p MIMAT1\n{world.guides[FIRST]}\n")
-    options["mirbase"] = tmp_path / "mature.fa"
-    counts, sheet = counts.set_axis(counts.columns[::-1], axis=1), sheet.drop(columns="guide")
-    swapped = remir.offtarget(counts, sheet, **options)
+def test_swapped_groups_are_noticed(tmp_path):
+    counts, sheet, options, _ = screen(tmp_path, [FIRST])
+    swapped = remir.offtarget(counts.set_axis(counts.columns[::-1], axis=1), sheet, **options)
     assert "the groups may be swapped" in " ".join(swapped.summary)
     assert swapped.tables["findings/targets"].empty
-    inhibited = remir.offtarget(counts, sheet.replace(FIRST, f"anti-{FIRST}"), **options)
-    assert verdicts(inhibited) == [[f"anti-{FIRST}", "inhibited miRNA", "worked"]]
+
+
+def test_an_inhibitor_is_known_by_its_name_and_its_rising_targets_are_the_answer(tmp_path):
+    counts, sheet, options, world = screen(tmp_path, [FIRST])
+    (tmp_path / "mature.fa").write_text(f">hsa-{FIRST}-5p MIMAT1\n{world.guides[FIRST]}\n")
+    antisense = world.guides[FIRST].translate(str.maketrans("ACGU", "UGCA"))[::-1]
+    sheet = sheet.replace({FIRST: f"anti-{FIRST}", world.guides[FIRST]: antisense})
+    counts = counts.set_axis(counts.columns[::-1], axis=1)
+    answer = remir.offtarget(counts, sheet, mirbase=tmp_path / "mature.fa", **options)
+    assert verdicts(answer) == [[f"anti-{FIRST}", "inhibited miRNA", "worked"]]
+    assert answer.summary[0].startswith(f"The genes that match the seed {world.guides[FIRST][1:8]} rise")
+    assert answer.tables["findings/targets"]["gene"].isin(world.genes[world.targets[FIRST]]).sum() > 35
+
+
+def test_a_family_with_one_seed_keeps_its_direct_targets(tmp_path):
+    counts, sheet, options, world = screen(tmp_path, [FIRST] * 4, repeats=2)
+    sheet["mirna"] = np.repeat(["", "a", "b", "c", "d"], 2)
+    targets = remir.offtarget(counts, sheet, **options).tables["findings/targets"]
+    planted = targets[targets["gene"].isin(world.genes[world.targets[FIRST]])]
+    assert [(planted["mirna"] == name).sum() > 30 for name in "abcd"] == [True] * 4
+
+
+def test_a_guide_with_another_seed_does_not_get_its_names_targets(tmp_path):
+    (tmp_path / "mature.fa").write_text(">hsa-miR-124-3p MIMAT1\nUAAGGCACGCGGUGAAUGCC\n")
+    matures, listed = MatureSequences([tmp_path / "mature.fa"]), {"miR-124": frozenset({"VAMP3"})}
+    for guide, genes in [("UAAGGCACGCGGUGAAUGUU", {"VAMP3"}), ("UAACCGACGCGGUGAAUGCC", set())]:
+        assert [one.listed for one in strands_of(Reagent("miR-124", guide), "human", matures, listed)] == [genes]
 
 
 def test_a_table_of_targets_stands_in_for_utrs(tmp_path):

@@ -7,6 +7,9 @@ from remir.stats.multiple import benjamini_hochberg
 from remir.stats.trends import local_spread
 
 LEAST_UNMATCHED = 100
+"""Fewer genes without a site cannot give a P-value small enough to pass."""
+CLIPPED = 0.01
+"""The share of scores at each end that is drawn in, so that strong indirect effects cannot bend the trend."""
 
 
 def direct_target_p(
@@ -25,10 +28,8 @@ def direct_target_p(
     p, adjusted = np.full((2, len(scores)), np.nan)
     if not has_site.any() or np.count_nonzero(unmatched) < LEAST_UNMATCHED:
         return p, adjusted
-    basis, clipped = (
-        baseline.basis[unmatched],
-        np.clip(scores[unmatched], *np.quantile(scores[unmatched], [0.01, 0.99])),
-    )
+    basis, null_scores = baseline.basis[unmatched], scores[unmatched]
+    clipped = np.clip(null_scores, *np.quantile(null_scores, [CLIPPED, 1 - CLIPPED]))
     left = scores - baseline.basis @ np.linalg.lstsq(basis.T @ basis, basis.T @ clipped, rcond=1e-8)[0]
     left = (left / local_spread(left, baseline.level, unmatched)).round(9)
     null = np.sort(left[unmatched])

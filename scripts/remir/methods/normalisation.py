@@ -7,7 +7,7 @@ from remir.methods.count_scaling import size_factors
 LEAST_READS = 10
 # A table with a zero in a smaller share of its rows has been filtered already, and tells little about one read.
 FILTERED_ZEROS = 0.02
-GENES_PER_WINDOW = 1000
+GENES_PER_WINDOW, MOST_WINDOWS = 1000, 30
 LOG2_FACTORS = {"log2": 1.0, "ln": 1 / np.log(2), "log10": np.log2(10)}
 
 
@@ -48,9 +48,10 @@ def remove_trend(logs: np.ndarray) -> np.ndarray:
     if not len(logs):
         return logs
     level = logs.mean(axis=1)
-    windows = np.array_split(np.argsort(level, kind="stable"), np.clip(len(logs) // GENES_PER_WINDOW, 1, 30))
+    windows = np.array_split(np.argsort(level, kind="stable"), np.clip(len(logs) // GENES_PER_WINDOW, 1, MOST_WINDOWS))
     centres = [np.median(level[window]) for window in windows]
     shifts = np.array([np.median(logs[window] - level[window, None], axis=0) for window in windows])
+    # Each gene's shift lies on the straight line between those of the two nearest windows.
     place = np.interp(level, centres, np.arange(len(centres)))
     return logs - np.maximum(1 - np.abs(place[:, None] - np.arange(len(centres))), 0) @ shifts
 

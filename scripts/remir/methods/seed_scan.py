@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import log_ndtr, ndtri
 
 from remir.methods.baseline import LEAST_SITES, Baseline, Shift, fit_baseline, null_spread
-from remir.methods.sites import SEED_LENGTH, SEEDS, SiteIndex, seed_number, seed_text
+from remir.methods.sites import SEED_LENGTH, SEEDS, STRONG_SITES, WHOLE_SITES, SiteIndex, seed_number, seed_text
 from remir.stats.trends import spline_basis
 
 SITE_STRENGTH = np.array([1, 0.5, 0.35, 0.12])
@@ -15,12 +15,14 @@ SITE_STRENGTH = np.array([1, 0.5, 0.35, 0.12])
 LEAST_GENES = 200
 """Fewer leave most seeds without a site, and so give no null."""
 LEAST_LENGTH = 20
+"""A shorter UTR lies in the path of the ribosome, where sites do not act."""
 TYPICAL_LENGTH = 1000
 """A site in a longer UTR does less, and such a UTR holds more sites by chance, so it counts for less."""
 MOST_SITES = 3
 """Of one kind in one UTR. More are a repeat, and add no more repression."""
 MOST_SEEDS = 10
 MOST_CANDIDATES = 40
+"""Of one contrast, the most seeds that are reported and that are tried. Two duplexes have four strands."""
 SHARED_BASES = 5
 """A weaker seed that has a run of so many bases in common with a stronger one is taken for its echo."""
 
@@ -49,14 +51,15 @@ class SeedScan(Baseline):
 
     def genes_with_site(self) -> np.ndarray:
         """For each seed, the number of 8mer and 7mer-m8 sites, counting each kind once in a gene."""
-        return (
-            self.index.sums(np.bincount(self.utrs, minlength=len(self.index.lengths)))[:2].sum(axis=0).astype(np.int32)
-        )
+        takes_part = np.bincount(self.utrs, minlength=len(self.index.lengths))
+        return self.index.sums(takes_part)[WHOLE_SITES].sum(axis=0).astype(np.int32)
 
     def shift(self, seed: str) -> Shift:
         """Of the genes with a 7mer or 8mer site."""
         best = self.best_sites(seed)
-        return self.shifts(np.column_stack([best[:, :3].any(axis=1), best[:, 3]]))[0]
+        strong = best[:, STRONG_SITES].any(axis=1)
+        # Genes with a 6mer are fitted too, so that they do not count among those without a site.
+        return self.shifts(np.column_stack([strong, best.any(axis=1) & ~strong]))[0]
 
 
 def usable_genes(index: SiteIndex, utrs: np.ndarray, changes: np.ndarray) -> np.ndarray:
@@ -115,18 +118,19 @@ def scan_seeds(
     covariates, weights = utr_covariates(index, utrs)
     baseline = fit_baseline(genes, changes, level, covariates)
 
-    by_utr = np.zeros((2, len(index.lengths)))
-    by_utr[:, utrs] = baseline.residuals * weights, baseline.residuals.var() * weights**2
-    sums, variances = (
-        SITE_STRENGTH[:, None] * index.sums(by_utr[0]),
-        SITE_STRENGTH[:, None] ** 2 * index.sums(by_utr[1]),
-    )
-    z, whole_z = (
-        sums[kinds].sum(axis=0) / np.sqrt(variances[kinds].sum(axis=0) + 1e-300) for kinds in (slice(4), slice(2))
-    )
+    scores, variance = np.zeros((2, len(index.lengths)))
+    scores[utrs], variance[utrs] = baseline.residuals * weights, baseline.residuals.var() * weights**2
+    sums = SITE_STRENGTH[:, None] * index.sums(scores)
+    variances = SITE_STRENGTH[:, None] ** 2 * index.sums(variance)
+    z, whole_z = _combine(sums, variances), _combine(sums[WHOLE_SITES], variances[WHOLE_SITES])
     inflation = null_spread(z[variances.any(axis=0)])
     shared = vars(replace(baseline, inflation=inflation))
     return SeedScan(**shared, index=index, utrs=utrs, weights=weights, z=z / inflation, whole_z=whole_z / inflation)
+
+
+def _combine(sums: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """Each seed's score over some kinds of site, or 0 if it has none."""
+    return sums.sum(axis=0) / np.sqrt(variances.sum(axis=0) + np.finfo(float).tiny)
 
 
 def critical_z(level: float) -> float:
@@ -144,6 +148,13 @@ def discover_seeds(scan: SeedScan, level: float = 0.05) -> pd.DataFrame:
 
     Each seed is tested once the sites of the stronger ones are allowed for. `p_adjusted` is Bonferroni's, over all
     seeds, and `level` is the chance of any row where no seed acts.
+
+    Parameters
+    ----------
+    scan
+        Of `scan_seeds`, which has an example.
+    level
+        The family-wise error rate.
     """
     threshold = critical_z(level)
     passing = np.flatnonzero(np.abs(scan.z) >= threshold)
@@ -159,8 +170,9 @@ def discover_seeds(scan: SeedScan, level: float = 0.05) -> pd.DataFrame:
             continue
         sites = scan.sites(seed)
         if allowed_for:
-            z = np.sign(z) * np.clip(np.sign(z) * _score_beside(scan, sites, np.hstack(allowed_for)), 0, abs(z))
-        if abs(z) >= threshold and np.count_nonzero(sites[:, :3].any(axis=1)) >= LEAST_SITES:
+            # Allowing for other seeds may weaken a score, but neither strengthen it nor turn it over.
+            z = np.clip(_score_beside(scan, sites, np.hstack(allowed_for)), min(z, 0), max(z, 0))
+        if abs(z) >= threshold and np.count_nonzero(sites[:, STRONG_SITES].any(axis=1)) >= LEAST_SITES:
             found[seed] = z
             capped = np.minimum(sites, MOST_SITES)
             allowed_for.append(scan.unexplained(np.hstack([capped, capped * scan.weights[:, None]])))

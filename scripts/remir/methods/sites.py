@@ -12,6 +12,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 SITE_TYPES = ("8mer", "7mer-m8", "7mer-A1", "6mer")
+STRONG_SITES = slice(3)
+"""The kinds that repress on their own: all but the 6mer."""
+WHOLE_SITES = slice(2)
+"""The kinds that pair with all seven bases of the seed."""
 SEED_LENGTH = 7
 SEEDS = 4**SEED_LENGTH
 CORES = SEEDS // 4

@@ -73,12 +73,22 @@ def compare(lists: Mapping[str, pd.DataFrame], pairs: Iterable[tuple[str, str]] 
         matched = float(a["rate"] @ b["rate"])
         agreeing = int((a["direction"][both] == b["direction"][both]).sum())
         rows.append(
-            (
-                *(first, second, universe, size_a, size_b, shared, size_a * size_b / max(universe, 1)),
-                *(float(odds_ratio(*counts)), round(log_two_sided(*counts) / np.log(10), 6) + 0),
-                *(matched, log_poisson_tail(shared, matched) / np.log(10)),
-                *(agreeing, _sign_test(agreeing, shared)),
-            )
+            {
+                "experiment_1": first,
+                "experiment_2": second,
+                "universe": universe,
+                "genes_1": size_a,
+                "genes_2": size_b,
+                "shared": shared,
+                "expected": size_a * size_b / max(universe, 1),
+                "odds_ratio": float(odds_ratio(*counts)),
+                # Adding zero turns -0 into 0.
+                "log10_p": round(log_two_sided(*counts) / np.log(10), 6) + 0,
+                "expected_matched": matched,
+                "log10_p_matched": log_poisson_tail(shared, matched) / np.log(10),
+                "same_direction": agreeing,
+                "p_direction": _sign_test(agreeing, shared),
+            }
         )
     return pd.DataFrame(rows, columns=COLUMNS)
 

@@ -16,12 +16,15 @@ from remir.stats.enrichment import enrich
 from remir.stats.network import log_poisson_tail
 from remir.studies.offtarget.comparison import GeneList, compare, gene_catalogue
 from remir.studies.offtarget.libraries import SIGNIFICANT
-from remir.studies.offtarget.results import Experiment, Experiments, Layout
-from remir.studies.offtarget.selection import THRESHOLD, decompose, profile, select, select_by_rule
+from remir.studies.offtarget.results import Experiment, Experiments, Layout, without_source
+from remir.studies.offtarget.selection import decompose, profile, select, select_by_rule
 
 TRUE, SCRAMBLED, UNTRANSFECTED = "true labels", "scrambled labels", "against no transfection"
 TOP, LOGGED = "top-expressed genes", "log scale"
 SHOWN_TERMS = 10
+SHUFFLES = 100
+MOST_CORRELATION = 0.499
+"""Between scrambled labels and the true ones."""
 Lists = dict[tuple[str, int], dict[str, pd.DataFrame]]
 """By comparison and run, each experiment's list of `GeneList`."""
 
@@ -30,7 +33,7 @@ def control(prepare: Experiments, pathways: Path | None, symbols: Path | None, s
     catalogue = gene_catalogue(experiment.features["human"] for experiment in prepare.experiments)
     lists, selections = control_lists(prepare.experiments, catalogue, scrambles, np.random.default_rng(seed))
     by_pair = compare_lists(lists)
-    terms: pd.DataFrame | NotRun = NotRun("its source (pathways) was left out or skipped")
+    terms: pd.DataFrame | NotRun = without_source("pathways")
     if pathways:
         terms = control_pathways(lists, catalogue, GeneSymbols.load(symbols).current_sets(read_gmt(pathways)))
     tables = {"overlaps": summarise(by_pair), "overlaps_by_pair": by_pair, "selections": selections, "pathways": terms}
@@ -65,7 +68,7 @@ def control_lists(
         for key, made_list in made.items():
             lists[key][name] = made_list
         count = listed.sum() or np.nan
-        in_top = listed[genes.ranked[: len(genes.ranked) // 20]].sum()
+        in_top = listed[genes.ranked[: len(genes.ranked) // 20]].sum()  # the best 5%
         rows.append((name, experiment.transfected, listed.sum(), in_top / count, np.mean(again) / count))
     columns = ["experiment", "transfection", "genes", "share_in_top_5_percent", "share_selected_when_scrambled"]
     return dict(lists), pd.DataFrame(rows, columns=columns)
@@ -112,14 +115,14 @@ def control_pathways(lists: Lists, catalogue: pd.Index, library: dict[str, list[
 def scramble(layout: Layout, rng: np.random.Generator) -> Layout:
     """Labels that say little about the true groups.
 
-    A matrix's labels are permuted until they correlate under 0.5 with the truth, or least of 100 tries where so few
+    A matrix's labels are permuted until they correlate under 0.5 with the truth, or least of all tries where so few
     samples allow no such order. A tensor's arms are rotated by one more step in each pair, in random order of pairs.
     """
     if layout.columns.ndim == 1:
-        tries = rng.permuted(np.tile(layout.treated, (100, 1)), axis=1)
+        tries = rng.permuted(np.tile(layout.treated, (SHUFFLES, 1)), axis=1)
         centred = layout.treated - layout.treated.mean()
         correlations = np.abs(tries @ centred) / (centred @ centred)
-        return replace(layout, treated=tries[np.maximum(correlations.round(9), 0.499).argmin()])
+        return replace(layout, treated=tries[np.maximum(correlations.round(9), MOST_CORRELATION).argmin()])
     pairs, arms = layout.columns.shape
     order = (np.arange(arms) + rng.permutation(pairs)[:, None]) % arms
     return replace(layout, columns=np.take_along_axis(layout.columns, order, axis=1))
@@ -128,8 +131,8 @@ def scramble(layout: Layout, rng: np.random.Generator) -> Layout:
 def summarise(by_pair: pd.DataFrame) -> pd.DataFrame:
     """One row for each comparison: sums over its pairs, averaged over its runs."""
     marked = by_pair.assign(
-        significant=(by_pair["log10_p"] < np.log10(THRESHOLD)) & (by_pair["odds_ratio"] > 1),
-        above_matched=by_pair["log10_p_matched"] < np.log10(THRESHOLD),
+        significant=(by_pair["log10_p"] < np.log10(SIGNIFICANT)) & (by_pair["odds_ratio"] > 1),
+        above_matched=by_pair["log10_p_matched"] < np.log10(SIGNIFICANT),
     )
     runs = marked.groupby(["comparison", "run"], sort=False).agg(
         pairs=("shared", "size"),

@@ -55,13 +55,13 @@ EXHIBITS = [
     Exhibit(
         "findings/targets",
         "Direct targets",
-        "Genes with a site that fall further than like genes without one, at a false discovery rate of 0.1. "
-        "`listed` marks those that the table of targets has too.",
+        "Genes with a site that fall (under an inhibitor, rise) further than like genes without one, at a false "
+        "discovery rate of 0.1. `listed` marks those that the table of targets has too.",
     ),
     Exhibit(
         "controls/target_decoys",
         "Direct targets in the wrong direction, or of the wrong seed",
-        "The same test for genes that rise, and for five other seeds on average. Both should be near zero.",
+        "The same test in the other direction, and for five other seeds on average. Both should be near zero.",
         beside="findings/targets",
     ),
     Exhibit(

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 SIGNIFICANT = 0.01
+"""The paper's level, for its selection of genes and for every enrichment."""
 
 
 class Library(NamedTuple):

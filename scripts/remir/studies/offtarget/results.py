@@ -6,16 +6,36 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from remir.results import Plan, Prepared, Result
+from remir.results import NotRun, Plan, Prepared, Result
 from remir.stats.contrasts import Contrasts
 
 if TYPE_CHECKING:
     from remir.samples.quality import Quality
 
-COMMON, ON_TARGET, SEED_MATCHED, SPECIFIC, UNDETERMINED = KINDS = (
-    *("common", "on-target", "seed-matched", "miRNA-specific", "undetermined"),
-)
+COMMON = "common"
+ON_TARGET = "on-target"
+SEED_MATCHED = "seed-matched"
+SPECIFIC = "miRNA-specific"
+UNDETERMINED = "undetermined"
+KINDS = (COMMON, ON_TARGET, SEED_MATCHED, SPECIFIC, UNDETERMINED)
+"""Of a gene's response."""
 WORKED, FAILED, UNCLEAR, UNTESTED = "worked", "did not work", "could not be shown", "untested"
+"""The verdicts on a strand or a knock-down."""
+GUIDE, PASSENGER, INHIBITED, DISCOVERED = "guide", "passenger", "inhibited miRNA", "discovered"
+"""The kinds of strand."""
+LISTED, NO_SITE = "listed", "no site"
+"""Groups of genes, beside those by kind of site."""
+UNKNOWN_SOURCE = "unknown"
+LIKELY_CONTROL = "probably the control duplex"
+LIKELY_PASSENGER = "probably the passenger"
+"""These three begin the `source` of a discovered seed that no given strand has."""
+LEAST_P = 1e-300
+"""Stands for a P-value of zero, which has no logarithm or score."""
+NEEDS_TWO = NotRun("it needs two transfection experiments")
+
+
+def without_source(key: str) -> NotRun:
+    return NotRun(f"its source ({key}) was left out or skipped", lacks_reference=True)
 
 
 class Reagent(NamedTuple):
@@ -86,6 +106,10 @@ class Response:
     def level(self) -> np.ndarray:
         return self.genes["mean_log2"].fillna(0).to_numpy()
 
+    def column_of(self, reagent: Reagent) -> int:
+        """A treated reagent's place among the contrasts."""
+        return 0 if self.mirnas == [""] else self.mirnas.index(reagent.name)
+
 
 @dataclass(frozen=True, kw_only=True)
 class SheetPlan(Plan):
@@ -132,7 +156,7 @@ class Curves(NamedTuple):
 
 
 class Rivals(NamedTuple):
-    """Two siRNAs against one gene: each gene's `first` and `second` change, and its `kind`."""
+    """Two siRNAs against one gene: each gene's `first` and `second` change, its sites, and whether `on_target`."""
 
     target: str
     names: tuple[str, str]

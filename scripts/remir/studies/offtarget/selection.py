@@ -9,9 +9,8 @@ from remir.errors import InputError
 from remir.methods.extraction import Choice, choose, outlier_p, standardise
 from remir.methods.hosvd import Hosvd, hosvd
 from remir.stats.multiple import benjamini_hochberg
+from remir.studies.offtarget.libraries import SIGNIFICANT
 from remir.studies.offtarget.results import Experiment
-
-THRESHOLD = 0.01
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Selection:
 
     @property
     def selected(self) -> np.ndarray:
-        return self.p_adjusted < THRESHOLD
+        return self.p_adjusted < SIGNIFICANT
 
 
 def select(experiment: Experiment) -> Selection:
@@ -43,7 +42,7 @@ def decompose(values: np.ndarray, columns: np.ndarray) -> Hosvd:
 
 def select_by_rule(decomposition: Hosvd, treated: np.ndarray) -> np.ndarray:
     """Marks the rows that the paper's rule selects, whatever the sheet says."""
-    return benjamini_hochberg(outlier_p(decomposition, choose(decomposition, treated).genes)) < THRESHOLD
+    return benjamini_hochberg(outlier_p(decomposition, choose(decomposition, treated).genes)) < SIGNIFICANT
 
 
 def profile(experiment: Experiment, selection: Selection) -> pd.DataFrame:
@@ -70,5 +69,6 @@ def _named_choice(experiment: Experiment, decomposition: Hosvd, by_rule: Choice)
     if by_rule.pair is None:
         genes = genes or arms or [by_rule.arm]
         return Choice(tuple(genes), genes[0])
-    (pair,), (arm,) = named("pair_component", core.shape[1]) or [by_rule.pair], arms or [by_rule.arm]
+    [pair] = named("pair_component", core.shape[1]) or [by_rule.pair]
+    [arm] = arms or [by_rule.arm]
     return Choice(tuple(genes or [int(np.abs(core[:, pair, arm]).argmax())]), arm, pair)

@@ -20,7 +20,7 @@ STUDY = Study(
         Step("plan", "prepare.plan:plan", keys=(*SHEET, "skip", "catalogue")),
         Step(
             "prepare",
-            "prepare:prepare",
+            "prepare.experiments:prepare",
             needs=("plan",),
             keys=(*SHEET, "symbols", "orthologs", "transcripts", "covariates"),
             tables=("design.tsv", "quality.tsv", "published/inputs.tsv"),
@@ -29,7 +29,7 @@ STUDY = Study(
         ),
         Step(
             "findings",
-            "findings:find",
+            "findings.analysis:find",
             needs=("prepare",),
             keys=("symbols", "utrs", "targets", "mirbase", "fdr", "seed"),
             tables=(
@@ -49,7 +49,7 @@ STUDY = Study(
         ),
         Step(
             "published",
-            "published:reproduce",
+            "published.paper:reproduce",
             needs=("prepare",),
             keys=(*ENRICHMENT, "supervised", "trials", "seed"),
             tables=(*(f"published/{name}.tsv" for name in PUBLISHED), "published/terms.tsv.gz"),
@@ -66,7 +66,7 @@ STUDY = Study(
         ),
         Step(
             "summary",
-            "summary:summarise",
+            "summary.overview:summarise",
             needs=("prepare", "findings", "followup", "published", "controls"),
             keys=("fdr", "scrambles"),
         ),

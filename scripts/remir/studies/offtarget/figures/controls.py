@@ -5,12 +5,13 @@ from matplotlib.figure import Figure
 from remir.report.style import BLUE, GREY, LIGHT_GREY, ORANGE, VERMILION, new_figure, plain
 from remir.results import NotRun, Result
 from remir.studies.offtarget.figures.parts import MOST_ROWS, grouped_bars
+from remir.studies.offtarget.results import NEEDS_TWO
 
 
 def overlaps(controls: Result) -> Figure | NotRun:
     totals = controls.table("controls/overlaps")
     if totals.empty:
-        return NotRun("overlaps need at least two experiments")
+        return NEEDS_TWO
     figure, axes = new_figure(width=7.5, height=1.5 + 0.6 * len(totals))
     labels = [f"{name} ({pairs:.0f} pairs)" for name, pairs in zip(totals["comparison"], totals["pairs"], strict=True)]
     bars = {

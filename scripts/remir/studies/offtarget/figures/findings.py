@@ -8,8 +8,11 @@ from remir.report.quality_figure import quality_figure
 from remir.report.style import BLUE, GREEN, GREY, LIGHT_GREY, ORANGE, SKY, VERMILION, new_figure, plain
 from remir.results import NotRun, Result
 from remir.studies.offtarget.figures.parts import label_points, panel_grid, points
+from remir.studies.offtarget.libraries import SIGNIFICANT
 from remir.studies.offtarget.results import (
     COMMON,
+    LEAST_P,
+    NEEDS_TWO,
     ON_TARGET,
     SEED_MATCHED,
     SPECIFIC,
@@ -43,7 +46,7 @@ def responses(findings: Findings) -> Figure:
         found = genes[genes["response"] != ""]
         axes.set_title(f"{plain(name, 22)}: {len(found):,} of {len(genes):,}")
         # The surest genes of a deep experiment are merely its most abundant, so size counts too.
-        weight = -np.log(found["p"].clip(1e-300)) * found["log2_fold_change"].abs()
+        weight = -np.log(found["p"].clip(LEAST_P)) * found["log2_fold_change"].abs()
         leading = found.loc[weight.nlargest(LABELLED_GENES).index]
         label_points(axes, leading[["x", "log2_fold_change", "gene"]].itertuples(index=False, name=None))
     _legend(figure, {kind or "no response": colour for kind, colour in COLOURS.items() if kind in seen})
@@ -57,11 +60,8 @@ def sirnas(findings: Findings) -> Figure | NotRun:
     marks = {"site_of_first": VERMILION, "site_of_second": BLUE}
     for axes, (target, names, genes) in zip(panels, findings.rivals, strict=False):
         others = ~genes[[*marks, "on_target"]].any(axis=1)
-        for rows, colour in [
-            (others, LIGHT_GREY),
-            *((genes[mark], one) for mark, one in marks.items()),
-            (genes["on_target"], GREEN),
-        ]:
+        layers = [(others, LIGHT_GREY), *((genes[mark], colour) for mark, colour in marks.items())]
+        for rows, colour in [*layers, (genes["on_target"], GREEN)]:
             points(axes, genes["first"][rows].to_numpy(), genes["second"][rows].to_numpy(), colour, 3.5)
         axes.axline((0, 0), slope=1, color=GREY, linewidth=0.6, linestyle="--")
         axes.set(xlabel=f"log2 fold change, {plain(names[0], 22)}", ylabel=f"log2 fold change, {plain(names[1], 22)}")
@@ -81,10 +81,10 @@ def sirnas(findings: Findings) -> Figure | NotRun:
 def shared(followup: Result) -> Figure | NotRun:
     overlaps = followup.table("findings/shared")
     if overlaps.empty:
-        return NotRun("overlaps need at least two transfection experiments")
+        return NEEDS_TWO
     before, pairs = (overlaps[overlaps["scope"] == scope] for scope in ("all", "off-target"))
     figure, (size, direction, correlation) = new_figure(1, 3, width=10.5, height=3.5)
-    colours = np.where(pairs["log10_p_matched"] < -2, BLUE, GREY)
+    colours = np.where(pairs["log10_p_matched"] < np.log10(SIGNIFICANT), BLUE, GREY)
     top = 1.5 * max(pairs["shared"].max(), pairs["expected_matched"].max(), 1)
     size.scatter(pairs["expected_matched"], pairs["shared"], c=colours, s=18, clip_on=False)
     size.plot([0, top], [0, top], color=LIGHT_GREY, zorder=0)
@@ -94,7 +94,9 @@ def shared(followup: Result) -> Figure | NotRun:
     size.set(xlabel="Expected at the same expression", ylabel="Genes shared that no sequence explains")
     direction.axhline(0.5, color=LIGHT_GREY, zorder=0)
     direction.scatter(pairs["shared"], pairs["same_direction"] / pairs["shared"].replace(0, np.nan), c=colours, s=18)
-    direction.set(xscale="symlog", xlim=(0, top), ylim=(-0.04, 1.04), title="Blue: more than expected, P < 0.01")
+    direction.set(
+        xscale="symlog", xlim=(0, top), ylim=(-0.04, 1.04), title=f"Blue: more than expected, P < {SIGNIFICANT}"
+    )
     direction.set(xlabel="Genes shared that no sequence explains", ylabel="Share that move in the same direction")
     correlation.axline((0, 0), slope=1, color=LIGHT_GREY, zorder=0)
     correlation.scatter(before["correlation"], pairs["correlation"], c=colours, s=18)

@@ -1,7 +1,6 @@
 """What several of the study's figures are made of."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,13 @@ from remir.report.style import GREY, new_figure, plain
 
 MOST_ROWS = 40
 MOST_PANELS = 9
+DOTS_ACROSS = 250
+"""The number of points that can be told apart along an axis."""
+LETTER_WIDTH, LINE_HEIGHT = 0.62, 1.25
+"""Of a label, relative to the size of its font."""
+LABEL_GAP = 6
+"""Between a point and its label, in points."""
+_LEADER = {"arrowstyle": "-", "color": GREY, "lw": 0.4, "shrinkA": 0, "shrinkB": 1}
 _BACKING = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}
 
 
@@ -39,7 +45,7 @@ def panel_grid(count: int, labels: tuple[str, str], kind: str, *, height: float 
 def points(axes: Axes, x: np.ndarray, y: np.ndarray, colour: str, size: float = 2.5) -> None:
     """Points that would cover one another are drawn once."""
     both = pd.DataFrame({"x": x, "y": y})
-    both = both[~(both / (both.max() - both.min() + 1e-9) * 250).round().duplicated()]
+    both = both[~(both / (both.max() - both.min() + 1e-9) * DOTS_ACROSS).round().duplicated()]
     axes.plot(both["x"], both["y"], ".", ms=size, color=colour, rasterized=True)
 
 
@@ -48,28 +54,29 @@ def label_points(axes: Axes, labelled: Iterable[tuple[float, float, str]], size:
     to_share = axes.transScale + axes.transLimits
     axes.autoscale_view()
     width, height = axes.figure.get_figure(root=True).get_size_inches() * axes.get_position().size * 72
+    line = LINE_HEIGHT * size / height
     taken: list[tuple[float, float, float]] = []
     for x, y, text in labelled:
+        # Places and lengths are shares of the axes.
         across, up = to_share.transform((x, y))
-        side, length, line = (-1 if across > 0.6 else 1), 0.62 * size * len(text) / width, 1.25 * size / height
-        start, place = across + side * 6 / width, float(np.clip(up, line / 2, 1 - line / 2))
+        side, length = -1 if across > 0.6 else 1, LETTER_WIDTH * size * len(text) / width
+        start, place = across + side * LABEL_GAP / width, float(np.clip(up, line / 2, 1 - line / 2))
         low, high = sorted((start, start + side * length))
         while any(low < right and left < high and abs(place - level) < line for left, right, level in taken):
             place += line / 4 * (1 if up < 0.5 else -1)
         taken.append((low, high, place))
-        leader = (
-            {"arrowstyle": "-", "color": GREY, "lw": 0.4, "shrinkA": 0, "shrinkB": 1}
-            if abs(place - up) > line / 2
-            else None
+        axes.annotate(
+            plain(text, 44),
+            (x, y),
+            (start, place),
+            textcoords="axes fraction",
+            arrowprops=_LEADER if abs(place - up) > line / 2 else None,
+            ha="left" if side > 0 else "right",
+            va="center",
+            size=size,
+            in_layout=False,
+            bbox=_BACKING,
         )
-        look: dict[str, Any] = {
-            "ha": "left" if side > 0 else "right",
-            "va": "center",
-            "size": size,
-            "in_layout": False,
-            "bbox": _BACKING,
-        }
-        axes.annotate(plain(text, 44), (x, y), (start, place), textcoords="axes fraction", arrowprops=leader, **look)
 
 
 def heading(experiment: str, mirna: str, most: int = 34) -> str:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from remir.report.style import BLUE, GREY, LIGHT_GREY, VERMILION, new_figure, plain
 from remir.results import NotRun
 from remir.studies.offtarget.libraries import SIGNIFICANT
-from remir.studies.offtarget.results import Published
+from remir.studies.offtarget.results import NEEDS_TWO, Published
 
 MOST_LABELS = 24
 
@@ -100,7 +100,7 @@ def supplement(published: Published, number: str) -> Figure | NotRun:
 def table2(published: Published) -> Figure | NotRun:
     overlaps, names = published.table("published/table2_pairs"), list(published.overview.columns)
     if overlaps.empty:
-        return NotRun("overlaps need at least two transfection experiments")
+        return NEEDS_TWO
     side = min(3.2 + 0.25 * len(names), 9)
     figure, panels = new_figure(1, 2, width=2 * side + 1.5, height=side)
     first, second = (pd.Index(names).get_indexer(overlaps[f"experiment_{end}"]) for end in (1, 2))

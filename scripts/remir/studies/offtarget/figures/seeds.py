@@ -10,7 +10,19 @@ from remir.methods.sites import seed_number
 from remir.report.style import BLACK, BLUE, GREEN, GREY, LIGHT_GREY, ORANGE, SKY, VERMILION, new_figure
 from remir.results import NotRun
 from remir.studies.offtarget.figures.parts import MOST_PANELS, MOST_ROWS, heading, label_points, panel_grid, points
-from remir.studies.offtarget.results import FAILED, WORKED, Curves, Findings, Landscape
+from remir.studies.offtarget.results import (
+    FAILED,
+    GUIDE,
+    LIKELY_CONTROL,
+    LIKELY_PASSENGER,
+    LISTED,
+    NO_SITE,
+    PASSENGER,
+    WORKED,
+    Curves,
+    Findings,
+    Landscape,
+)
 
 LABELLED_SEEDS = 4
 SITE_COLOURS = {
@@ -18,8 +30,8 @@ SITE_COLOURS = {
     "7mer-m8": ORANGE,
     "7mer-A1": GREEN,
     "6mer": SKY,
-    "listed": VERMILION,
-    "no site": BLACK,
+    LISTED: VERMILION,
+    NO_SITE: BLACK,
 }
 LEAST_FOR_CURVE = 10
 
@@ -120,10 +132,12 @@ def _fair_choice(experiments: list[str]) -> list[int]:
 
 
 def _owner(source: str, mirnas: str) -> str:
-    if "control" in source:
-        return "(control?)" if source.startswith("probably") else "(control)"
-    if source.startswith("probably the passenger"):
+    if source.startswith(LIKELY_CONTROL):
+        return "(control?)"
+    if "of the control " in source:
+        return "(control)"
+    if source.startswith(LIKELY_PASSENGER):
         return "(passenger?)"
-    if source.startswith(("guide", "passenger")):
+    if source.startswith((GUIDE, PASSENGER)):
         return f"({source.partition(' ')[0]})"
     return f"(as {mirnas.partition(' ')[0].partition('-')[2]})" if mirnas else ""

@@ -34,6 +34,10 @@ class Sirna(NamedTuple):
     column: int
     """Among its experiment's contrasts."""
 
+    @property
+    def label(self) -> str:
+        return self.reagent.name or self.experiment
+
 
 def group_sirnas(responses: Mapping[str, Response], reagents: Mapping[str, list[Reagent]]) -> dict[str, list[Sirna]]:
     """By target. Two siRNAs may stand in different experiments."""
@@ -47,21 +51,30 @@ def group_sirnas(responses: Mapping[str, Response], reagents: Mapping[str, list[
 
 def knock_downs(groups: Mapping[str, list[Sirna]], responses: Mapping[str, Response], fdr: float) -> pd.DataFrame:
     """Each siRNA's change of its own target. `knock_down` is the share that is gone."""
-    rows = []
-    for name, reagent, column in (sirna for sirnas in groups.values() for sirna in sirnas):
-        response, row = responses[name], {"experiment": name, "mirna": reagent.name, "gene": reagent.target}
-        contrasts, places = response.contrasts, np.flatnonzero(_is_target(response.genes, reagent.target))
-        if not len(places):
-            rows.append(row | {"verdict": UNTESTED})
-            continue
-        gene = places[0]
-        change, p = contrasts.changes[gene, column], contrasts.p(contrasts.scores[:, column])[gene]
-        margin = stdtrit(contrasts.freedom[gene], 0.975) * contrasts.errors[gene, column]
-        is_weak = change - margin > np.log2(1 - LEAST_KNOCK_DOWN)
-        verdict = FAILED if is_weak else WORKED if change < 0 and p <= fdr else UNCLEAR
-        row |= {"log2_fold_change": change, "knock_down": 1 - 2**change, "verdict": verdict}
-        rows.append(row | {"lower_95": change - margin, "upper_95": change + margin, "p": p} if response.has_p else row)
+    rows = [
+        {"experiment": sirna.experiment, "mirna": sirna.reagent.name, "gene": sirna.reagent.target}
+        | _knock_down(sirna, responses[sirna.experiment], fdr)
+        for sirnas in groups.values()
+        for sirna in sirnas
+    ]
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _knock_down(sirna: Sirna, response: Response, fdr: float) -> dict:
+    contrasts, places = response.contrasts, np.flatnonzero(_is_target(response.genes, sirna.reagent.target))
+    if not len(places):
+        return {"verdict": UNTESTED}
+    gene, column = places[0], sirna.column
+    change, p = contrasts.changes[gene, column], contrasts.p(contrasts.scores[:, column])[gene]
+    margin = stdtrit(contrasts.freedom[gene], 0.975) * contrasts.errors[gene, column]
+    if change - margin > np.log2(1 - LEAST_KNOCK_DOWN):
+        verdict = FAILED
+    else:
+        verdict = WORKED if change < 0 and p <= fdr else UNCLEAR
+    row = {"log2_fold_change": change, "knock_down": 1 - 2**change, "verdict": verdict}
+    if response.has_p:
+        row |= {"lower_95": change - margin, "upper_95": change + margin, "p": p}
+    return row
 
 
 def mark_on_target(
@@ -71,29 +84,21 @@ def mark_on_target(
     strands: Mapping[str, list[Strand]],
     fdr: float,
 ) -> Rivals | None:
-    """Relabels the target itself, and what these siRNAs change alike whichever one is left out."""
-    families = family_labels(
-        [one.reagent.name or one.experiment, *cores(strands[one.experiment], one.reagent.name)] for one in sirnas
-    )
+    """Relabels, in place, the target itself and what these siRNAs change alike whichever one is left out.
+
+    Returns the changes under the first two that are independent, if any are.
+    """
+    families = family_labels([one.label, *cores(strands[one.experiment], one.reagent.name)] for one in sirnas)
     places = _shared_genes([responses[one.experiment].genes for one in sirnas])
-
-    def stacked(arrays: list[np.ndarray]) -> np.ndarray:
-        return np.column_stack([array[rows] for array, rows in zip(arrays, places, strict=True)])
-
-    own = [(responses[one.experiment].contrasts, one.column) for one in sirnas]
-    correlation = with_shared_controls(len(sirnas))
-    for (first, second), _ in np.ndenumerate(correlation):
-        if sirnas[first].experiment == sirnas[second].experiment:
-            correlation[first, second] = own[first][0].correlation[own[first][1], own[second][1]]
-    changes, errors = (
-        stacked([getattr(one, part)[:, column] for one, column in own]) for part in ("changes", "errors")
+    joined = _side_by_side(sirnas, responses, places)
+    has_site = np.column_stack(
+        [matches[one.experiment].expected[rows, one.column] < 0 for one, rows in zip(sirnas, places, strict=True)]
     )
-    joined = Contrasts(changes, errors, stacked([one.freedom for one, _ in own]).min(axis=1), correlation)
-    seeded = stacked([matches[one.experiment].expected[:, one.column] < 0 for one in sirnas]) & (changes < 0)
+    seeded = has_site & (joined.changes < 0)
     # One siRNA's site cannot explain what another does to the gene, but a site for each can.
     change, p = joined.shared(~seeded | (seeded.sum(axis=1, keepdims=True) < 2), families)
 
-    is_shared = np.zeros(len(change), dtype=bool)
+    on_target = np.zeros(len(change), dtype=bool)
     for sirna, rows in zip(sirnas, places, strict=True):
         genes = responses[sirna.experiment].genes
         kinds = genes["response"].to_numpy()[rows]
@@ -104,16 +109,33 @@ def mark_on_target(
             genes.loc[rows[holds], "log2_fold_change"] = change[holds]
         itself = _is_target(genes, sirna.reagent.target) & (genes["response"] != "") & (genes["log2_fold_change"] < 0)
         genes.loc[itself, "response"] = ON_TARGET
-        is_shared |= genes["response"].to_numpy()[rows] == ON_TARGET
+        on_target |= genes["response"].to_numpy()[rows] == ON_TARGET
     if families.max() == 0 or not len(change):
         return None
     other = int(np.flatnonzero(families != families[0])[0])
-    table = {"gene": responses[sirnas[0].experiment].genes["gene"].to_numpy()[places[0]], "on_target": is_shared}
-    table |= {"first": changes[:, 0], "second": changes[:, other]}
-    for side, place in [("first", 0), ("second", other)]:
-        table[f"site_of_{side}"] = matches[sirnas[place].experiment].expected[places[place], sirnas[place].column] < 0
-    first_name, second_name = (one.reagent.name or one.experiment for one in (sirnas[0], sirnas[other]))
-    return Rivals(sirnas[0].reagent.target, (first_name, second_name), pd.DataFrame(table))
+    table = {
+        "gene": responses[sirnas[0].experiment].genes["gene"].to_numpy()[places[0]],
+        "on_target": on_target,
+        "first": joined.changes[:, 0],
+        "second": joined.changes[:, other],
+        "site_of_first": has_site[:, 0],
+        "site_of_second": has_site[:, other],
+    }
+    return Rivals(sirnas[0].reagent.target, (sirnas[0].label, sirnas[other].label), pd.DataFrame(table))
+
+
+def _side_by_side(sirnas: list[Sirna], responses: Mapping[str, Response], places: list[np.ndarray]) -> Contrasts:
+    """The siRNAs' effects on the genes at `places`, as if from one experiment."""
+    changes, errors, freedom = np.empty((3, len(places[0]), len(sirnas)))
+    correlation = with_shared_controls(len(sirnas))
+    for number, (sirna, rows) in enumerate(zip(sirnas, places, strict=True)):
+        own = responses[sirna.experiment].contrasts
+        changes[:, number], errors[:, number] = own.changes[rows, sirna.column], own.errors[rows, sirna.column]
+        freedom[:, number] = own.freedom[rows]
+        for place, other in enumerate(sirnas):
+            if other.experiment == sirna.experiment:
+                correlation[number, place] = own.correlation[sirna.column, other.column]
+    return Contrasts(changes, errors, freedom.min(axis=1), correlation)
 
 
 def _is_target(genes: pd.DataFrame, target: str) -> pd.Series:

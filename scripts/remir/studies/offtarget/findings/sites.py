@@ -12,9 +12,9 @@ from remir.errors import examples
 from remir.formats.utrs import Utrs, read_utrs
 from remir.identifiers.genes import GeneSymbols, strip_versions
 from remir.methods.baseline import Baseline, fit_baseline, null_spread
-from remir.methods.seed_scan import LEAST_GENES, scan_seeds, usable_genes, utr_covariates
-from remir.methods.sites import SITE_TYPES, SiteIndex, index_sites
-from remir.stats.trends import spline_basis
+from remir.methods.seed_scan import LEAST_GENES, SeedScan, scan_seeds, usable_genes, utr_covariates
+from remir.methods.sites import SITE_TYPES, STRONG_SITES, SiteIndex, index_sites
+from remir.stats.trends import orthonormal, spline_basis
 from remir.studies.offtarget.findings.strands import Strand
 from remir.studies.offtarget.results import Response
 from remir.studies.offtarget.species import organism_of_ids
@@ -28,7 +28,7 @@ class GeneSites:
     """The sites of one experiment's tested genes."""
 
     response: Response
-    table: Sequence[frozenset[str]]
+    target_sets: Sequence[frozenset[str]]
     """The distinct sets of targets that the table of targets lists."""
     index: SiteIndex | None = None
     utrs: np.ndarray | None = None
@@ -52,12 +52,20 @@ class GeneSites:
 
     def matched(self, strand: Strand) -> np.ndarray:
         """Marks the genes with a 7mer or 8mer site, or a listed one."""
-        return self.counts(strand)[:, :3].any(axis=1) | self.listed(strand)
+        return self.counts(strand)[:, STRONG_SITES].any(axis=1) | self.listed(strand)
 
-    def scan(self, changes: np.ndarray) -> Baseline | None:
+    def scan(self, changes: np.ndarray) -> SeedScan | None:
         return None if self.index is None else scan_seeds(self.index, changes, self.response.level, self.utrs)
 
-    def covariates(self) -> np.ndarray:
+    def unexplained_changes(self, strands: Sequence[Strand]) -> np.ndarray:
+        """Each gene's mean change, less what expression, its UTR and the sites of these strands explain."""
+        changes = self.response.contrasts.changes.mean(axis=1)
+        terms = [spline_basis(self.response.level), self._covariates()]
+        terms += [np.column_stack([self.counts(one) > 0, self.listed(one)]) for one in strands]
+        basis = orthonormal(np.column_stack(terms))
+        return changes - basis @ (basis.T @ changes)
+
+    def _covariates(self) -> np.ndarray:
         """Genes x terms for the length and composition of their UTRs, which are zero for a gene without one."""
         if self.index is None or self.utrs is None:
             return np.empty((len(self.response.genes), 0))
@@ -67,9 +75,11 @@ class GeneSites:
         terms[genes] = own
         return terms
 
-    def by_table(self, changes: np.ndarray, strand: Strand) -> Baseline:
+    def baseline_without_utrs(self, changes: np.ndarray, strand: Strand) -> Baseline:
         """Without sequences, the number of other miRNAs that target a gene stands for the length of its UTR."""
-        others = [places for genes, places in zip(self.table, self._places, strict=True) if genes != strand.listed]
+        others = [
+            places for genes, places in zip(self.target_sets, self._places, strict=True) if genes != strand.listed
+        ]
         times = np.bincount(np.concatenate([[], *others]).astype(int), minlength=len(changes))
         baseline = fit_baseline(np.arange(len(changes)), changes, self.response.level, spline_basis(np.log1p(times)))
         scores = [baseline.residuals[places].sum() / np.sqrt(len(places)) for places in others if len(places)]
@@ -78,7 +88,9 @@ class GeneSites:
     @cached_property
     def _places(self) -> list[np.ndarray]:
         place = {gene: number for number, gene in enumerate(self.response.genes["human"].tolist())}
-        return [np.array([place[gene] for gene in sorted(genes) if gene in place], dtype=int) for genes in self.table]
+        return [
+            np.array([place[gene] for gene in sorted(genes) if gene in place], dtype=int) for genes in self.target_sets
+        ]
 
 
 def locate_sites(
@@ -86,19 +98,22 @@ def locate_sites(
     organisms: Mapping[str, str],
     paths: Sequence[Path],
     symbols: GeneSymbols,
-    table: Sequence[frozenset[str]],
+    target_sets: Sequence[frozenset[str]],
 ) -> tuple[dict[str, GeneSites], list[str]]:
     """Each experiment's sites in the FASTA file that suits it best, and notes on those that none suits."""
+    sites = {name: GeneSites(response, target_sets) for name, response in responses.items()}
+    if not paths:
+        return sites, []
     files = {path: _Headers(read_utrs(path), symbols) for path in paths}
-    sites = {name: GeneSites(response, table) for name, response in responses.items()}
     chosen: dict[Path, dict[str, np.ndarray]] = {}
     notes = []
-    for name, response in responses.items() if files else ():
+    for name, response in responses.items():
         found = {path: headers.records(response.genes) for path, headers in files.items()}
         path = max(files, key=lambda one: (files[one].organism == organisms[name], (found[one] >= 0).sum()))
         chosen.setdefault(path, {})[name] = found[path]
     for path, experiments in chosen.items():
         headers = files[path]
+        # Only the UTRs of tested genes are indexed, and the first, so that there is one.
         needed = np.unique(np.concatenate([[0], *experiments.values()]).clip(min=0))
         index = index_sites([headers.utrs.sequences[record] for record in needed])
         for name, records in experiments.items():
@@ -111,7 +126,7 @@ def locate_sites(
                 )
                 continue
             are_borrowed = headers.organism not in {"", organisms[name]}
-            sites[name] = GeneSites(responses[name], table, index, utrs, are_borrowed)
+            sites[name] = GeneSites(responses[name], target_sets, index, utrs, are_borrowed)
             if are_borrowed:
                 notes.append(f"{name} was tested on the UTRs of its genes' {headers.organism} counterparts.")
     return sites, notes
@@ -124,16 +139,10 @@ class _Headers:
         self.utrs = utrs
         names = strip_versions(utrs.names["name"])
         self.organism = organism_of_ids(names.head(1000))
-        longest_first = np.argsort(-np.array(list(map(len, utrs.sequences)))[utrs.names["record"]], kind="stable")
-        words = list(
-            zip(
-                *(
-                    column.to_numpy()[longest_first].tolist()
-                    for column in (names, utrs.names["field"], utrs.names["record"])
-                ),
-                strict=True,
-            )
-        )
+        lengths = np.array([len(sequence) for sequence in utrs.sequences])
+        longest_first = np.argsort(-lengths[utrs.names["record"]], kind="stable")
+        ranked = utrs.names.assign(name=names).iloc[longest_first]
+        words = list(zip(ranked["name"].tolist(), ranked["field"].tolist(), ranked["record"].tolist(), strict=True))
         self._fields: dict[int, dict[str, int]] = {field: {} for field in sorted(set(utrs.names["field"]))}
         for name, field, record in words:
             self._fields[field].setdefault(name.upper(), record)
@@ -143,19 +152,18 @@ class _Headers:
                 self._fields[field].setdefault(current[name], record)
 
     def records(self, genes: pd.DataFrame) -> np.ndarray:
-        """Each gene's record, or -1."""
+        """Each gene's record, or -1: by its feature, symbol or human symbol, in the first field that has it."""
         # A probe's number must not pass for an Entrez id.
         features = strip_versions(genes["feature"].mask(genes["feature"].str.isdigit(), ""))
         keys = [[name.upper() for name in names.tolist()] for names in (features, genes["gene"], genes["human"])]
         wanted = set().union(*keys) - {""}
         hits = {field: wanted & names.keys() for field, names in self._fields.items()}
         least = LEAST_SHARE_OF_FIELD * max(map(len, hits.values()))
-        known = {
-            name: self._fields[field][name]
-            for field in reversed(hits)
-            if len(hits[field]) >= least
-            for name in hits[field]
-        }
-        return np.array(
-            [next((known[name] for name in names if name in known), -1) for names in zip(*keys, strict=True)]
-        )
+        known: dict[str, int] = {}
+        for field, names in hits.items():
+            if len(names) >= least:
+                known = {name: self._fields[field][name] for name in names} | known
+        records = np.full(len(genes), -1)
+        for names_of_genes in keys:
+            records = np.where(records < 0, [known.get(name, -1) for name in names_of_genes], records)
+        return records

@@ -1,18 +1,18 @@
 """From a reagent to its strands: their seeds, and the genes that a table of targets lists for them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
+from remir.identifiers.genes import GeneSymbols
 from remir.identifiers.matures import MatureSequences
 from remir.methods.sites import SEED_LENGTH, site_of
-from remir.studies.offtarget.results import Reagent
+from remir.studies.offtarget.results import DISCOVERED, GUIDE, INHIBITED, PASSENGER, Reagent
 
-GUIDE, PASSENGER, INHIBITED, DISCOVERED = "guide", "passenger", "inhibited miRNA", "discovered"
 _INHIBITOR = re.compile(r"(?i)^(?:anti|antago)[-_ ]?(?=\w{3}-|mir|let)|[-_ ]inhibitor$")
 _MIMIC = re.compile(r"(?i)^pre[-_ ]|[-_ ]mimic$")
 _SIRNA = re.compile(r"(?i)s[ih](?:RNA)?[-_ ]?(?P<rest>.*)")
@@ -41,17 +41,24 @@ def mirna_named(reagent: Reagent) -> str:
 def strands_of(
     reagent: Reagent, organism: str, matures: MatureSequences, listed: Mapping[str, frozenset[str]]
 ) -> list[Strand]:
-    """None if the reagent cannot be resolved. A name that leaves open which arm was used gives both."""
-    kind = INHIBITED if _INHIBITOR.search(reagent.name) and not reagent.guide else GUIDE
-    guides = [reagent.guide] if reagent.guide else matures.sequences(mirna_named(reagent), organism)
-    by_seed = {seed_of(guide): guide for guide in guides}
-    genes = listed.get(mirna_named(reagent), frozenset())
-    strands = [
-        Strand(reagent, kind, seed, genes if len(by_seed) == 1 else frozenset(), one) for seed, one in by_seed.items()
-    ]
+    """Empty if the reagent cannot be resolved. A name that leaves open which arm was used gives both."""
+    by_name = matures.sequences(mirna_named(reagent), organism)
+    given = [reagent.guide] if reagent.guide else []
+    if _INHIBITOR.search(reagent.name):
+        # An inhibitor's own sequence is antisense, so its name is the surer way to the miRNA.
+        kind, sequences = INHIBITED, by_name or given
+    else:
+        kind, sequences = GUIDE, given or by_name
+    by_seed = {seed_of(sequence): sequence for sequence in sequences}
+    # The targets that are listed under a name are those of one seed, which a given guide may not have.
+    is_one_seed = len({seed_of(sequence) for sequence in [*sequences, *by_name]}) <= 1
+    genes = listed.get(mirna_named(reagent), frozenset()) if is_one_seed else frozenset()
+    strands = [Strand(reagent, kind, seed, genes, sequence) for seed, sequence in by_seed.items()]
     if genes and not strands:
         strands = [Strand(reagent, kind, "", genes)]
-    return [*strands, Strand(reagent, PASSENGER, seed_of(reagent.passenger))] if reagent.passenger else strands
+    if reagent.passenger:
+        strands.append(Strand(reagent, PASSENGER, seed_of(reagent.passenger)))
+    return strands
 
 
 def seed_of(sequence: str) -> str:
@@ -63,13 +70,24 @@ def fits_passenger(seed: str, guide: Strand) -> bool:
     return not guide.reagent.passenger and site_of(seed).replace("T", "U") in guide.sequence[SEED_LENGTH:]
 
 
-def with_target(reagent: Reagent, genes: Mapping[str, str]) -> Reagent:
-    """Takes the target of `siTP53_2` from its name, if that is among the `genes` (by their upper case)."""
+def with_targets(reagents: list[Reagent], genes: pd.DataFrame, symbols: GeneSymbols) -> list[Reagent]:
+    """Each target as the experiment spells that gene, also where only an siRNA's name gives one."""
+    spelt = {gene.upper(): gene for gene in genes["gene"].tolist()}
+    current = symbols.spellings(one.target for one in reagents)
+    aimed = []
+    for reagent in reagents:
+        readings = [reagent.target.upper(), current[reagent.target]] if reagent.target else _named_targets(reagent)
+        aimed.append(reagent._replace(target=next((spelt[one] for one in readings if one in spelt), reagent.target)))
+    return aimed
+
+
+def _named_targets(reagent: Reagent) -> list[str]:
+    """`siTP53_2` may be aimed at TP53_2 or at TP53."""
     named = _SIRNA.fullmatch(reagent.name)
-    if reagent.target or reagent.is_control or not named:
-        return reagent
-    readings = named["rest"], re.sub(r"[-_ .#]+[^-_ .#]*$", "", named["rest"])
-    return reagent._replace(target=next((genes[one.upper()] for one in readings if one.upper() in genes), ""))
+    if reagent.is_control or not named:
+        return []
+    rest = named["rest"].upper()
+    return [rest, re.sub(r"[-_ .#]+[^-_ .#]*$", "", rest)]
 
 
 def is_aimless(reagent: Reagent) -> bool:
@@ -79,20 +97,14 @@ def is_aimless(reagent: Reagent) -> bool:
 
 def family_labels(marks: Iterable[Iterable[str]]) -> np.ndarray:
     """A label for each reagent, the same for those that are joined by any of their marks."""
-    having, count = defaultdict(list), 0
-    for count, some in enumerate(marks, 1):
-        for mark in some:
-            having[mark].append(count - 1)
-    joined = np.eye(count, dtype=bool)
-    for places in having.values():
-        joined[places[0], places] = True
+    sets = [set(some) for some in marks]
+    joined = np.array([[not mine.isdisjoint(theirs) for theirs in sets] for mine in sets])
     return connected_components(joined, directed=False)[1]
 
 
 def cores(strands: Iterable[Strand], name: str) -> list[str]:
     """Positions 2 to 7 of a reagent's guide: its own if known, and else the strongest that was discovered."""
     own = [one for one in strands if one.reagent.name == name and one.seed and not one.reagent.is_control]
-    guides = [one for one in own if one.kind in {GUIDE, INHIBITED}] or [one for one in own if one.kind == DISCOVERED][
-        :1
-    ]
-    return [one.seed[:-1] for one in guides]
+    guides = [one for one in own if one.kind in {GUIDE, INHIBITED}]
+    discovered = [one for one in own if one.kind == DISCOVERED]
+    return [one.seed[:-1] for one in guides or discovered[:1]]

@@ -16,25 +16,15 @@ from remir.stats.trends import local_spread
 from remir.studies.offtarget.prepare.naming import GeneNames
 from remir.studies.offtarget.prepare.values import Read
 from remir.studies.offtarget.response import LEAST_GENES, best_rows
-from remir.studies.offtarget.results import Response
-
-LEAST_P = 1e-300
+from remir.studies.offtarget.results import LEAST_P, Response
 
 
 def read_finished(rows: pd.DataFrame, paths: Mapping[str, Path], names: GeneNames) -> Read:
     """Several files are joined on the genes that all of them tested."""
     rows = rows[rows["treated"]]
     path, tables = paths[rows["file"].iloc[0]], [read_changes(paths[file]) for file in rows["file"]]
-    # Of a name that stands twice, the better expressed row counts.
-    joined = pd.concat(
-        [
-            (ranked := one.sort_values("level", ascending=False, kind="stable"))[~ranked.index.duplicated()]
-            for one in tables
-        ],
-        axis=1,
-        join="inner",
-    ).sort_index()
-    require_at_least(len(joined), LEAST_GENES, "tested genes" + " in every file" * (len(tables) > 1), path)
+    joined = pd.concat(map(_without_repeats, tables), axis=1, join="inner").sort_index()
+    require_at_least(len(joined), LEAST_GENES, "tested genes in every file" if tables[1:] else "tested genes", path)
     symbols = joined[["symbol"]].iloc[:, 0].to_numpy(dtype=object)
     if (platform := rows["platform"].iloc[0]) in paths:
         symbols = read_probe_symbols(paths[platform], joined.index)
@@ -62,3 +52,9 @@ def read_finished(rows: pd.DataFrame, paths: Mapping[str, Path], names: GeneName
         "rows_not_in_every_file": longest - len(joined),
     }
     return Read(response, genes, record | losses | {"genes_tested": len(genes)}, [])
+
+
+def _without_repeats(table: pd.DataFrame) -> pd.DataFrame:
+    """Of a name that stands twice, the better expressed row counts."""
+    ranked = table.sort_values("level", ascending=False, kind="stable")
+    return ranked[~ranked.index.duplicated()]

@@ -12,6 +12,9 @@ from remir.samples.measured import Measured
 from remir.samples.quality import NameMatch
 from remir.studies.offtarget.species import organism_of_ids
 
+LEAST_KNOWN = 0.1
+"""The share of a table's names that must be a rodent's symbols for it to be taken as that rodent's."""
+
 
 @dataclass(frozen=True)
 class NameFiles:
@@ -31,17 +34,7 @@ class GeneNames:
     def of_features(self, data: Measured, organism: str) -> tuple[pd.DataFrame, dict[str, object]]:
         """The `features` of an `Experiment`, and the rows lost at each step. An empty `organism` is inferred."""
         features = pd.Series(data.values.index, dtype=str)
-        given = pd.Series(data.symbols, dtype=str).replace({"NA": "", "---": ""})
-        several = given.str.contains("///", regex=False)
-        is_gene = is_ensembl(features) | (features.str.isdigit() & data.numbers_are_genes) | (data.scale == "counts")
-        if (given == "").all():
-            names = strip_versions(features)
-        else:
-            # A row of a count table is a gene even without a symbol; a probe may be of no gene.
-            names = given.mask(several, "")
-            names = names.mask((names == "") & is_gene, strip_versions(features))
-        names = through_refseq(names.mask(data.is_control, ""), self._files.transcripts or [])
-
+        names, several = self._written_names(data, features)
         distinct = pd.Series(names[names != ""].unique(), dtype=str)
         # Numbers are Entrez ids in NCBI's tables, but on an array they are probes, which must not pass for genes.
         lookup = distinct if data.numbers_are_genes or data.scale == "counts" else distinct[~distinct.str.isdigit()]
@@ -77,6 +70,19 @@ class GeneNames:
         reference = "HGNC's symbols" if organism == "human" else "a human gene"
         return NameMatch(f"genes of {experiment}", reference, genes["gene"].tolist(), matched.to_numpy())
 
+    def _written_names(self, data: Measured, features: pd.Series) -> tuple[pd.Series, pd.Series]:
+        """Each row's gene as the files give it, or an empty name; and a mask of the probes of several genes."""
+        given = pd.Series(data.symbols, dtype=str).replace({"NA": "", "---": ""})
+        several = given.str.contains("///", regex=False)
+        if (given == "").all():
+            names = strip_versions(features)
+        else:
+            # A row of a count table is a gene even without a symbol; a probe may be of no gene.
+            is_id = is_ensembl(features) | (features.str.isdigit() & data.numbers_are_genes)
+            names = given.mask(several, "")
+            names = names.mask((names == "") & (is_id | (data.scale == "counts")), strip_versions(features))
+        return through_refseq(names.mask(data.is_control, ""), self._files.transcripts or []), several
+
     def _to_human(self, names: pd.Series, organism: str) -> pd.Series:
         """Where no ortholog is known for any name, the names stand for themselves, as most symbols do."""
         if organism in TAXA and self._orthologs:
@@ -91,7 +97,7 @@ class GeneNames:
             return "human"
         known = {name: np.mean(self._orthologs.to_human(names, name)["symbol"] != "") for name in ("mouse", "rat")}
         best = max(known, key=lambda name: known[name])
-        return best if known[best] > 0.1 else "human"
+        return best if known[best] > LEAST_KNOWN else "human"
 
 
 def _stated_organism(taxon: str, features: pd.Series) -> str:

@@ -7,24 +7,26 @@ from pathlib import Path
 
 from remir.errors import InputError
 from remir.formats.archives import open_bytes
+from remir.sources.catalogue import GEO
 from remir.sources.geo import geo_source
 from remir.sources.store import local_path, require_plain
 from remir.studies.offtarget.prepare.rows import check_rows
 from remir.studies.offtarget.prepare.sheet import VALUES, Sheet, SheetFiles, files_of, read_sheet
 from remir.studies.offtarget.results import SheetPlan
 
-GEO = "geo:"
 START_BYTES = 200_000
+"""Of a file: enough to pass its header and see how its rows are named."""
+TAR_MARK = slice(257, 262)
 
 
 def plan(files: SheetFiles, skip: list[str], catalogue: list[str]) -> SheetPlan:
     """An experiment that is skipped, or whose rows are wrong, has nothing fetched for it."""
     sheet = read_sheet(files)
     located: dict[str, str] = {}
-    skipped, failed, left = {}, {}, 0
-    for name, rows in sheet.rows.groupby("experiment", sort=False):
+    skipped, failed, transfections = {}, {}, 0
+    for name, rows in sheet.by_experiment().items():
         if lacking := [one for one in [*files_of(rows, "file"), rows["series"].iloc[0]] if _skips(skip, one)]:
-            skipped[str(name)] = lacking[0]
+            skipped[name] = lacking[0]
             continue
         try:
             check_rows(rows, sheet)
@@ -32,10 +34,10 @@ def plan(files: SheetFiles, skip: list[str], catalogue: list[str]) -> SheetPlan:
             located |= {
                 one: _resolve(one, sheet.path.parent, catalogue) for one in named if one != VALUES or not files.values
             }
-            left += rows["transfection"].iloc[0] != "no"
+            transfections += rows["transfection"].iloc[0] != "no"
         except InputError as error:
-            failed[str(name)] = failure(sheet, str(name), error)
-    require_any(left, failed, sheet)
+            failed[name] = failure(sheet, name, error)
+    require_any(transfections, failed, sheet)
     unnamed = files_of(sheet.rows[sheet.rows["platform"] == ""], "file")
     places = [str(files.values) if name == VALUES and files.values else located.get(name) for name in unnamed]
     unneeded = [] if any(map(_may_have_accessions, filter(None, places))) else ["transcripts"]
@@ -52,10 +54,8 @@ def failure(sheet: Sheet, experiment: str, cause: object) -> str:
 def require_any(transfections: int, failed: Mapping[str, str], sheet: Sheet) -> None:
     """One experiment's failure leaves the others to finish, but there must be others."""
     if not transfections:
-        causes = list(failed.values())
-        raise InputError(
-            "\n".join(causes[:5]) or f"{sheet.path} has no transfection experiment whose files are not skipped."
-        )
+        nothing_left = f"{sheet.path} has no transfection experiment whose files are not skipped."
+        raise InputError("\n".join(failed.values()) or nothing_left)
 
 
 def _may_have_accessions(place: str) -> bool:
@@ -64,7 +64,10 @@ def _may_have_accessions(place: str) -> bool:
         return place.startswith(GEO)
     with suppress(InputError), open_bytes(Path(place)) as file:
         start = file.read(START_BYTES)
-        return start[257:262] == b"ustar" or start.startswith((b"PK", b"TYPE")) or b"NM_" in start.replace(b"\0", b"")
+        is_archive = start[TAR_MARK] == b"ustar" or start.startswith(b"PK")
+        is_agilent = start.startswith(b"TYPE")
+        # UTF-16 has a zero beside each letter.
+        return is_archive or is_agilent or b"NM_" in start.replace(b"\0", b"")
     return False
 
 

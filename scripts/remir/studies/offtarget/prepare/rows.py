@@ -45,7 +45,10 @@ def check_rows(rows: pd.DataFrame, sheet: Sheet) -> tuple[pd.DataFrame, list[Rea
         described = describe_samples(rows[sheet.written], sheet.path, question_of(rows[sheet.written], None))
         rows = rows.assign(treated=described["group"].to_numpy() == "treated", pair=described["pair"].to_numpy())
     rows = _name_reagents(rows)
-    (_check_changes if sheet.is_of_changes else _check_samples)(rows)
+    if sheet.is_of_changes:
+        _check_changes(rows)
+    else:
+        _check_samples(rows)
     reagents = []
     for (treated, name), own in rows.groupby(["treated", "reagent"], sort=False):
         if treated or name:
@@ -89,8 +92,10 @@ def _only(cells: pd.Series, reagent: str) -> str:
 
 def _check_changes(rows: pd.DataFrame) -> None:
     tests = rows[rows["treated"]]
-    if tests.empty or (tests["file"] == "").any():
-        raise InputError(f"line {(tests['file'] == '').idxmax() if len(tests) else rows.index[0]}: it needs a file")
+    if tests.empty:
+        raise InputError("it has only controls, and no finished test")
+    if (without_file := tests["file"] == "").any():
+        raise InputError(f"line {without_file.idxmax()}: it needs a file")
     if (repeated := tests["reagent"].duplicated() | ((tests["reagent"] == "") & (len(tests) > 1))).any():
         raise InputError(f"line {repeated.idxmax()}: each of its files needs its own name under mirna or experiment")
 
@@ -101,12 +106,8 @@ def _check_samples(rows: pd.DataFrame) -> None:
         raise InputError(f"it has no {'control' if len(treated) else 'treated'} sample")
     if len(rows) < 3:
         raise InputError("it has too few samples: one control and one treated sample cannot show the noise")
-    for column, cells in {
-        "pair": rows["pair"],
-        "batch": rows["batch"],
-        "mirna": treated["reagent"],
-        "arm": treated["arm"],
-    }.items():
+    all_or_none = {"pair": rows["pair"], "batch": rows["batch"], "mirna": treated["reagent"], "arm": treated["arm"]}
+    for column, cells in all_or_none.items():
         if (empty := cells == "").any() and not empty.all():
             raise InputError(f"line {empty.idxmax()}: {column} is empty, but other samples have one")
     if len(alone := rows["pair"][(rows["pair"] != "") & ~rows["pair"].duplicated(keep=False)]):

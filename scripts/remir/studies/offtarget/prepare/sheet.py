@@ -1,6 +1,5 @@
 """The sheet: a row for each sample or finished test, with settings that hold for its whole experiment."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,6 +57,9 @@ class Sheet:
     is_of_changes: bool
     notes: list[str]
 
+    def by_experiment(self) -> dict[str, pd.DataFrame]:
+        return {str(name): rows for name, rows in self.rows.groupby("experiment", sort=False)}
+
 
 def read_sheet(files: SheetFiles) -> Sheet:
     """The settings may stand in the sheet itself, on any row, or in a table of `experiments` with one row for each."""
@@ -75,13 +77,24 @@ def read_sheet(files: SheetFiles) -> Sheet:
     for column in ["experiment"] if files.changes else ["experiment", "sample", "group", "file"]:
         require_filled(rows[column], path)
     require_at_most(rows["experiment"].nunique(), MOST_EXPERIMENTS, "experiments", path)
-    if files.experiments:
-        settings, _ = _read(files.experiments, ["experiment"], PER_EXPERIMENT)
-        require_unique(settings["experiment"], files.experiments, "experiment")
+    _spread_settings(rows, path, files.experiments)
+    notes = []
+    for column in ("mirna", "target", "arm"):
+        unified = unify_labels(rows[column])
+        if (differs := unified != rows[column]).any():
+            line = differs.idxmax()
+            notes.append(f"In {column!r}, {rows[column][line]!r} was read as {unified[line]!r}.")
+        rows[column] = unified
+    return Sheet(path, rows, written, files.changes is not None, notes)
+
+
+def _spread_settings(rows: pd.DataFrame, path: Path, table: Path | None) -> None:
+    """Puts each experiment's settings, from any of its rows or from the `table`, on all of its rows."""
+    if table:
+        settings, _ = _read(table, ["experiment"], PER_EXPERIMENT)
+        require_unique(settings["experiment"], table, "experiment")
         if unknown := sorted(set(settings["experiment"]) - set(rows["experiment"])):
-            raise InputError(
-                f"{files.experiments} names experiments that have no sample in {path}: {examples(unknown)}."
-            )
+            raise InputError(f"{table} names experiments that have no sample in {path}: {examples(unknown)}.")
         given = settings.set_index("experiment").reindex(rows["experiment"], fill_value="").set_axis(rows.index)
         rows[PER_EXPERIMENT] = rows[PER_EXPERIMENT].mask(rows[PER_EXPERIMENT] == "", given)
 
@@ -92,14 +105,6 @@ def read_sheet(files: SheetFiles) -> Sheet:
                 raise InputError(f"{path}: experiment {name!r} needs one {column}, but has {examples(sorted(values))}.")
             if values:
                 rows.loc[own.index, column] = values.pop()
-    notes = []
-    for column in ("mirna", "target", "arm"):
-        unified = unify_labels(rows[column])
-        if (differs := unified != rows[column]).any():
-            line = differs.idxmax()
-            notes.append(f"In {column!r}, {rows[column][line]!r} was read as {unified[line]!r}.")
-        rows[column] = unified
-    return Sheet(path, rows, written, files.changes is not None, notes)
 
 
 def split_files(cell: str) -> list[str]:
@@ -123,7 +128,7 @@ def _read(path: Path, required: list[str], optional: list[str]) -> tuple[pd.Data
         pattern, meaning = rules[column]
         # pandas writes 2.0 in a column of numbers that has gaps.
         values = table[column].str.lower().str.removesuffix(".0").replace(SPELLINGS)
-        wrong = (values != "") & ~values.map(lambda value, pattern=pattern: bool(re.fullmatch(pattern, value)))
+        wrong = (values != "") & ~values.str.fullmatch(pattern)
         if wrong.any():
             line = wrong.idxmax()
             raise InputError(f"{path}, line {line}: {column} is {table[column][line]!r}, but must be {meaning}.")

@@ -44,20 +44,7 @@ def read_values(
 ) -> Read:
     """`rows` are those of `check_rows`."""
     settings = {column: value for column in PER_EXPERIMENT if (value := rows[column].iloc[0])}
-    labels = rows["sample"].mask(
-        rows["sample"].duplicated(keep=False), rows["sample"] + " (line " + rows.index.astype(str) + ")"
-    )
-    joined, platforms, longest = assemble(rows.assign(label=labels), paths, sheet.path)
-    require_at_most(len(joined.values), MOST_FEATURES, "features", joined.path)
-    joined = with_scale(joined, settings.get("scale", ""))
-    if joined.scale == "counts" and "scale" not in settings and _is_array(joined):
-        joined = replace(joined, scale="intensities")
-    require_clear(joined, "State its `scale` in the sheet")
-    dropped = joined.is_control & (settings.get("control_spots") != "keep")
-    incomplete = ~np.isfinite(joined.values.to_numpy()).all(axis=1) & ~dropped
-    data = joined.take(np.flatnonzero(~dropped & ~incomplete))
-    _check_values(data)
-
+    data, platforms, record = _usable_values(rows, sheet, paths, settings)
     rows = _merge_shared_controls(rows.assign(used_platform=platforms), data.values.to_numpy())
     first_use = ~rows["position"].duplicated().to_numpy()
     design = _design(rows[first_use], sheet, data.values.iloc[:, first_use], data.scale, covariates)
@@ -83,28 +70,47 @@ def read_values(
         settings=settings,
         covariates=design.covariates(beside=blocks).to_numpy(dtype=float),
     )
+    # The model and the sheet's components are tried here only so that their faults are told before any long job.
     build_model(samples, experiment.covariates)
     tested = expressed_genes(experiment)[0]
     require_at_least(len(tested), LEAST_GENES, "genes that are expressed and vary", data.path)
     if any("component" in setting for setting in settings):
         select(experiment)
-    record = {
-        "samples": len(samples),
-        "shape": experiment.shape,
-        "expected_shape": " x ".join(settings.get("expected_shape", "").replace("x", " ").split()),
-        "scale": data.scale,
-        "rows_read": longest,
-        "rows_not_in_every_file": longest - len(joined.values),
-        "control_spots_dropped": int(dropped.sum()),
-        "rows_with_missing_values": int(incomplete.sum()),
-        "constant_rows": int((np.ptp(experiment.values, axis=1) == 0).sum()),
-    }
+    expected_shape = " x ".join(settings.get("expected_shape", "").replace("x", " ").split())
+    record = {"samples": len(samples), "shape": experiment.shape, "expected_shape": expected_shape} | record
+    record["constant_rows"] = int((np.ptp(experiment.values, axis=1) == 0).sum())
     # Only the channels of two-colour arrays give each group one column of its own in several files or records.
     one_dye_each = rows["column"].nunique() == 2 and (rows.groupby("treated")["column"].nunique() == 1).all()
     record |= losses | {"genes_tested": len(tested), "dye_follows_group": one_dye_each}
     return Read(
         experiment, tested, record, [*data.notes, *design.notes], Assay(experiment.name, values, data.scale, design)
     )
+
+
+def _usable_values(
+    rows: pd.DataFrame, sheet: Sheet, paths: Mapping[str, Path], settings: Mapping[str, str]
+) -> tuple[Measured, list[str], dict[str, object]]:
+    """The features that have a value in each of the sheet's rows; each row's platform; and what was lost."""
+    with_line = rows["sample"] + " (line " + rows.index.astype(str) + ")"
+    labels = rows["sample"].mask(rows["sample"].duplicated(keep=False), with_line)
+    joined, platforms, longest = assemble(rows.assign(label=labels), paths, sheet.path)
+    require_at_most(len(joined.values), MOST_FEATURES, "features", joined.path)
+    joined = with_scale(joined, settings.get("scale", ""))
+    if joined.scale == "counts" and "scale" not in settings and _is_array(joined):
+        joined = replace(joined, scale="intensities")
+    require_clear(joined, "State its `scale` in the sheet")
+    dropped = joined.is_control & (settings.get("control_spots") != "keep")
+    incomplete = ~np.isfinite(joined.values.to_numpy()).all(axis=1) & ~dropped
+    data = joined.take(np.flatnonzero(~dropped & ~incomplete))
+    _check_values(data)
+    record = {
+        "scale": data.scale,
+        "rows_read": longest,
+        "rows_not_in_every_file": longest - len(joined.values),
+        "control_spots_dropped": int(dropped.sum()),
+        "rows_with_missing_values": int(incomplete.sum()),
+    }
+    return data, platforms, record
 
 
 def _design(rows: pd.DataFrame, sheet: Sheet, values: pd.DataFrame, scale: str, covariates: list[str] | None) -> Design:

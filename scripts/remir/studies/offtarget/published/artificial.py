@@ -8,7 +8,7 @@ from remir.methods.hosvd import hosvd
 from remir.methods.progress import progress_bar
 from remir.methods.supervised import sam_p, welch_p
 from remir.stats.multiple import benjamini_hochberg
-from remir.studies.offtarget.selection import THRESHOLD
+from remir.studies.offtarget.libraries import SIGNIFICANT
 
 GENES, PAIRS, AFFECTED, NOISE = 2000, 5, 50, 0.5
 COMMON = AFFECTED // 2
@@ -40,22 +40,27 @@ def artificial_tensor(recipe: str, rng: np.random.Generator) -> np.ndarray:
 def run_trials(recipe: str, trials: int, rng: np.random.Generator) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
     """Each method's selection rates, and each trial's first pair vector, arm vector and P-values."""
     treated = np.tile([False, True], PAIRS)
-    rates, vectors = [], []
-    for _ in progress_bar(range(trials), f"Simulation, {recipe} recipe"):
+    found, false = np.empty((2, trials, len(METHODS)))
+    vectors = {"pair": np.empty((trials, PAIRS)), "arm": np.empty((trials, 2)), "p": np.empty((trials, GENES))}
+    for trial in progress_bar(range(trials), f"Simulation, {recipe} recipe"):
         tensor = artificial_tensor(recipe, rng)
         decomposition, matrix = hosvd(tensor), tensor.reshape(GENES, -1)
         p = [outlier_p(decomposition, [0]), welch_p(matrix, treated), sam_p(matrix, treated, rng)]
-        selected = np.array([benjamini_hochberg(values).round(12) < THRESHOLD for values in p])
-        rates.append([selected[:, :COMMON].mean(axis=1), selected[:, COMMON:].mean(axis=1)])
+        selected = np.array([benjamini_hochberg(values).round(12) < SIGNIFICANT for values in p])
+        found[trial], false[trial] = selected[:, :COMMON].mean(axis=1), selected[:, COMMON:].mean(axis=1)
         pair, arm = (factor[:, 0] for factor in decomposition.factors)
         # A singular vector's sign is arbitrary, and must be fixed before trials are averaged.
-        vectors.append((pair * np.sign(pair.sum()), arm * np.sign(arm[0]), p[0]))
-    (found, false), (error, _) = np.mean(rates, axis=0), np.std(rates, axis=0, ddof=1) / np.sqrt(trials)
-    table = {"recipe": recipe, "method": METHODS, "planted_selected": found, "standard_error": error}
-    stacked = {
-        name: np.array(part) for name, part in zip(("pair", "arm", "p"), zip(*vectors, strict=True), strict=True)
+        vectors["pair"][trial], vectors["arm"][trial] = pair * np.sign(pair.sum()), arm * np.sign(arm[0])
+        vectors["p"][trial] = p[0]
+    rates = {
+        "recipe": recipe,
+        "method": METHODS,
+        "planted_selected": found.mean(axis=0),
+        "standard_error": found.std(axis=0, ddof=1) / np.sqrt(trials),
+        "others_selected": false.mean(axis=0),
+        "trials": trials,
     }
-    return pd.DataFrame(table | {"others_selected": false, "trials": trials}), stacked
+    return pd.DataFrame(rates), vectors
 
 
 def run_simulation(trials: int, seed: int) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:

@@ -19,10 +19,10 @@ from remir.stats.enrichment import ENRICHR_BACKGROUND, enrich
 from remir.stats.network import Network
 from remir.stats.overlap import format_p, log_two_sided, overlap
 from remir.studies.offtarget.libraries import LIBRARIES, SIGNIFICANT
+from remir.studies.offtarget.results import NEEDS_TWO, without_source
 from remir.studies.offtarget.targets import read_targets
 
 TOP_TERMS, SHOWN_TERMS = 20, 10
-SKIPPED = "its source ({}) was left out or skipped"
 Lists = Mapping[str, set[str]]
 Tables = dict[str, pd.DataFrame | NotRun]
 
@@ -59,7 +59,7 @@ def enrichments(lists: Lists, mirnas: pd.Series, sources: Sources) -> tuple[Tabl
         if (path := getattr(sources, key))
     }
     tables: Tables = {
-        one.table: frequent_terms(tested[key], lists) if key in tested else NotRun(SKIPPED.format(key))
+        one.table: frequent_terms(tested[key], lists) if key in tested else without_source(key)
         for key, one in LIBRARIES.items()
     }
     of_libraries = {key: tested[key] for key in LIBRARIES if key in tested} or {"": ranked_terms({}, {})}
@@ -67,8 +67,8 @@ def enrichments(lists: Lists, mirnas: pd.Series, sources: Sources) -> tuple[Tabl
         "terms": pd.concat(of_libraries, names=["library"]).reset_index(level=0).drop(columns="genes"),
         "table10": _network(lists, sources, known),
         "table12": _dicer(lists, tested, sources, known),
-        "targetscan_check": NotRun(SKIPPED.format("seed_families")),
-        "targeting": NotRun("it needs two transfection experiments" if sources.targets else SKIPPED.format("targets")),
+        "targetscan_check": without_source("seed_families"),
+        "targeting": NEEDS_TWO if sources.targets else without_source("targets"),
     }
     if "seed_families" in tested:
         tables["targetscan_check"] = seed_family_check(tested["seed_families"], mirnas)
@@ -128,7 +128,7 @@ def _count(result: pd.DataFrame, lists: Lists) -> pd.Series:
 
 def _network(lists: Lists, sources: Sources, known: GeneSymbols) -> pd.DataFrame | NotRun:
     if not sources.network:
-        return NotRun(SKIPPED.format("network"))
+        return without_source("network")
     edges = read_edges(sources.network, sources.network_score)
     current = known.spellings(pd.unique(edges.to_numpy().ravel()))
     network = Network(edges.apply(lambda ends: ends.map(current)))
@@ -159,8 +159,6 @@ def _dicer(
         logs = [log_two_sided(one.shared, one.size_a, one.size_b, one.universe) for one in found]
         result["bound_p"] = [format_p(value / np.log(10)) for value in logs]
         result["bound_list"] = f"substitute: {sources.dicer_bound_label or bound.name} ({len(genes)} genes)"
-    return (
-        result.reset_index()
-        if result.shape[1]
-        else NotRun(SKIPPED.format("perturbations_up, perturbations_down and dicer_bound"))
-    )
+    if result.columns.empty:
+        return without_source("perturbations_up, perturbations_down and dicer_bound")
+    return result.reset_index()

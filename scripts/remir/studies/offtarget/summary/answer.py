@@ -8,11 +8,16 @@ from remir.results import Result
 from remir.studies.offtarget.results import (
     COMMON,
     FAILED,
+    GUIDE,
+    INHIBITED,
+    LIKELY_CONTROL,
     ON_TARGET,
+    PASSENGER,
     SEED_MATCHED,
     SPECIFIC,
     UNCLEAR,
     UNDETERMINED,
+    UNKNOWN_SOURCE,
     UNTESTED,
     WORKED,
     Findings,
@@ -49,24 +54,14 @@ def reagent_of(row: dict) -> str:
 
 
 def answer(findings: Findings, fdr: float) -> str:
-    clauses = []
-    if findings.landscapes:
-        falling = findings.table("findings/seeds").query("z < 0").drop_duplicates(["experiment", "mirna"])
-        if len(findings.landscapes) > 1:
-            clauses.append(
-                f"{len(falling)} of {len(findings.landscapes)} reagents silence the genes that match one seed"
-            )
-        elif len(falling):
-            clauses.append(f"the reagent silences the genes that match the seed {falling['seed'].iloc[0]}")
-        else:
-            clauses.append("no seed stands out")
+    clauses = [_seed_clause(findings)] if findings.landscapes else []
     if was_made(findings, "findings/targets"):
         number = len(findings.table("findings/targets").drop_duplicates(["experiment", "mirna", "gene"]))
         clauses.append(f"{count(number, 'direct target')} {'was' if number == 1 else 'were'} found")
     counts = findings.table("findings/counts")
     if counts["tested"].any():
         number = int(counts["responding"].sum())
-        clause = f"{count(number, 'gene')} respond" if number > 1 else f"{'one' if number else 'no'} gene responds"
+        clause = {0: "no gene responds", 1: "one gene responds"}.get(number, f"{number:,} genes respond")
         if number and len(counts) > 1:
             clause += f", summed over {len(counts)} experiments,"
         clauses.append(f"{clause} at a false discovery rate of {fdr:g}")
@@ -74,6 +69,22 @@ def answer(findings: Findings, fdr: float) -> str:
         return "Nothing could be tested: fold changes without P-values need the genes' UTRs or a table of targets."
     sentence = "; ".join(clauses)
     return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _seed_clause(findings: Findings) -> str:
+    seeds, reagents = findings.table("findings/seeds"), len(findings.landscapes)
+    falling, rising = (
+        seeds[side].drop_duplicates(["experiment", "mirna"]) for side in (seeds["z"] < 0, seeds["z"] > 0)
+    )
+    if seeds.empty:
+        return "no seed stands out"
+    if reagents == 1 and len(falling):
+        return f"the reagent silences the genes that match the seed {falling['seed'].iloc[0]}"
+    if reagents == 1:
+        return f"the genes that match the seed {rising['seed'].iloc[0]} rise"
+    if len(falling):
+        return f"{len(falling)} of {reagents} reagents silence the genes that match one seed"
+    return f"the genes that match one seed rise under {len(rising)} of {reagents} reagents"
 
 
 def details(findings: Findings, followup: Result, fdr: float) -> list[str]:
@@ -90,13 +101,12 @@ def _some(phrases: list[str]) -> str:
 def _reagents(findings: Findings) -> list[str]:
     """A sentence for each verdict on the guides, and one for the passengers and controls that act."""
     strands, sentences = rows_of(findings, "findings/seed_effects"), []
+    guides = [row for row in strands if row["strand"] in {GUIDE, INHIBITED}]
     for verdict, start in VERDICTS.items():
-        if rows := [
-            row for row in strands if row["verdict"] == verdict and row["strand"] in {"guide", "inhibited miRNA"}
-        ]:
+        if rows := [row for row in guides if row["verdict"] == verdict]:
             reason = f": {rows[0]['reason']}" if len({row["reason"] for row in rows}) == 1 else ""
             sentences.append(f"{start} {_some(list(map(reagent_of, rows)))}{reason}.")
-    others = [row for row in strands if row["verdict"] == WORKED and row["strand"].startswith(("passenger", "control"))]
+    others = [row for row in strands if row["verdict"] == WORKED and row["strand"].startswith((PASSENGER, "control"))]
     if others:
         acting = [f"the {row['strand']} ({reagent_of(row)})" for row in others]
         sentences.append(f"Genes are also silenced by {_some(acting)}.")
@@ -122,15 +132,16 @@ def _seeds(findings: Findings) -> list[str]:
         best = max(findings.landscapes, key=lambda one: np.abs(one.z).max())
         return [f"The best of all seeds scores {np.abs(best.z).max():.1f}, and a discovery needs {best.threshold:.1f}."]
     sentences = []
-    unknown = seeds.query("source == 'unknown' and z < 0").drop_duplicates(["experiment", "mirna"])
+    unknown = seeds[(seeds["source"] == UNKNOWN_SOURCE) & (seeds["z"] < 0)].drop_duplicates(["experiment", "mirna"])
     phrases = [
         f"{row['seed']} under {reagent_of(row)}" + (f" (as in {row['mirnas'].split()[0]})" if row["mirnas"] else "")
         for row in unknown.to_dict("records")
     ]
     if phrases:
-        sentences.append(f"Seeds that were found without a known sequence: {_some(phrases)}.")
-    if len(shared := seeds[seeds["source"].str.startswith("probably the control")]):
-        seed, (_, _, evidence) = shared["seed"].mode().iloc[0], shared["source"].iloc[0].partition(": ")
+        sentences.append(f"Seeds that no given sequence explains: {_some(phrases)}.")
+    if len(shared := seeds[seeds["source"].str.startswith(LIKELY_CONTROL)]):
+        seed = shared["seed"].mode().iloc[0]
+        evidence = shared["source"][shared["seed"] == seed].iloc[0].partition(": ")[2]
         sentences.append(f"The seed {seed} is probably the control duplex's: {evidence}.")
     return sentences
 

@@ -5,9 +5,8 @@ import pandas as pd
 
 from remir.report.summary import count
 from remir.results import Result
+from remir.studies.offtarget.libraries import SIGNIFICANT
 
-LEVEL = 0.01
-"""The paper's own."""
 LEAST_GENES = 10
 """Shared and expected together, for a pair of experiments to say anything."""
 
@@ -20,7 +19,7 @@ def shared_facts(overlaps: pd.DataFrame) -> dict[str, float]:
         return {}
     # One pair of deep experiments must not decide for all, so pairs are counted.
     informative = left[left["expected_matched"] + left["shared"] >= LEAST_GENES]
-    agrees = (informative["p_direction"] < LEVEL) & (informative["same_direction"] > informative["shared"] / 2)
+    agrees = (informative["p_direction"] < SIGNIFICANT) & (informative["same_direction"] > informative["shared"] / 2)
     facts = {
         "responses_shared": every["shared"].sum(),
         "responses_left": left["shared"].sum(),
@@ -30,7 +29,7 @@ def shared_facts(overlaps: pd.DataFrame) -> dict[str, float]:
         "correlation_left": left["correlation"].median(),
     }
     if len(informative):
-        holding = int((agrees & (informative["log10_p_matched"] < np.log10(LEVEL))).sum())
+        holding = int((agrees & (informative["log10_p_matched"] < np.log10(SIGNIFICANT))).sum())
         facts |= {"pairs": len(informative), "pairs_sharing": holding, "share_of_pairs": holding / len(informative)}
     return {name: float(value) for name, value in facts.items() if np.isfinite(value)}
 

@@ -38,8 +38,8 @@ def methods(
         ),
         (
             was_made(findings, "findings/targets"),
-            "Direct targets were genes with a site whose statistic was low among those of matched genes without one, "
-            "at a false discovery rate of 0.1, weighted by the strength of the sites (Genovese et al. 2006).",
+            "Direct targets were genes with a site whose statistic was extreme among those of matched genes without "
+            "one, at a false discovery rate of 0.1, weighted by the strength of the sites (Genovese et al. 2006).",
             ["genovese2006"],
         ),
         (
