@@ -7,12 +7,15 @@ import numpy as np
 from scipy import sparse
 from scipy.special import chdtrc, ndtri, stdtr, stdtrit
 
+from remir.errors import InputError
 from remir.methods.columns import unit_columns
 from remir.methods.likelihoods import Cox, ProportionalOdds
-from remir.methods.null_models import Null, cox_null, joined_null, linear_null, ordinal_null
+from remir.methods.null_models import MOST_LEVERAGE, Null, cox_null, joined_null, linear_null, ordinal_null
 
 LEAST_PATIENTS = 6  # for a model of their own: fewer pairs have too few sign patterns to reach a P of 0.05
-MOST_SAME = 0.8  # of the values in a patient's later samples; more are genotypes, which differ only by failed calls
+# Of how often values differ between patients. Features that differ less often within one are inherited genotypes, and
+# their differences are wrong calls.
+LEAST_CHANGE = 0.2
 CELLS_AT_ONCE = 250_000  # of the designs that are fitted together, so that they stay in the processor's cache
 UNEQUAL_SPREAD = 3.0  # standard errors by which the noise must grow with a term before its interval is widened
 
@@ -60,7 +63,7 @@ class Outcome:
     def estimates(self, columns: np.ndarray, known: np.ndarray) -> Estimates:
         """Each column's effect given the known ones, with a t test or a likelihood-ratio test."""
         null = linear_null(self.y, known, self.patients)
-        if self.model.endswith("linear"):
+        if self.patients is not None or (self.event is None and not self.ordinal):
             return _t_test(*_slopes(null, columns))
         model = ProportionalOdds(self.y) if self.event is None else Cox(self.y, self.event)
         base, parts = model.fit(known[None]), []
@@ -119,26 +122,43 @@ def arrange(
     """The outcome for patients with several samples, and the matrix that averages samples into its rows.
 
     A patient whose phenotype varies keeps a row for each sample. Any other becomes one row, so that patients are
-    permuted whole. If too few vary, or the features do not, every patient becomes one row.
+    permuted whole. If too few vary, or the features do not, every patient becomes one row. `scores` may hold NaN.
     """
     first, codes = np.unique(patients, return_index=True, return_inverse=True)[1:]
     varies = np.bincount(codes, outcome.y != outcome.y[first][codes]) > 0
     if outcome.event is not None and (varies.any() or (outcome.event != outcome.event[first][codes]).any()):
         raise ValueError("the samples of one patient must have the same time and event")
-    later = np.arange(len(codes)) != first[codes]
-    if varies.sum() < LEAST_PATIENTS or (scores == scores[first][codes])[later & varies[codes]].mean() > MOST_SAME:
-        return _between(outcome, codes, np.ones(len(codes), dtype=bool))
+    if varies.sum() < LEAST_PATIENTS or _are_inherited(scores, codes, varies):
+        between, averaged = _between(outcome, codes, np.ones(len(codes), dtype=bool))
+        if np.ptp(between.y) == 0:
+            raise InputError(
+                f"The phenotype differs only within patients, but they cannot be compared with themselves: that takes "
+                f"{LEAST_PATIENTS} patients whose phenotype varies, and features that vary too, as inherited genotypes "
+                "do not."
+            )
+        return between, averaged
     inside = varies[codes]
     within = replace(outcome, y=outcome.y[inside], patients=np.unique(codes[inside], return_inverse=True)[1])
     kept = sparse.eye_array(len(codes), format="csr")[np.flatnonzero(inside)]
     if (~varies).sum() < LEAST_PATIENTS or np.ptp(outcome.y[~inside]) == 0:
         return within, kept
     between, averaged = _between(outcome, codes, ~inside)
-    weights = [_weight(within, kept @ scores), _weight(between, averaged @ scores)]
+    filled = np.nan_to_num(scores)
+    weights = [_weight(within, kept @ filled), _weight(between, averaged @ filled)]
     return MixedOutcome(within, between, weights), sparse.csr_array(sparse.vstack([kept, averaged]))
 
 
+def _are_inherited(scores: np.ndarray, codes: np.ndarray, varies: np.ndarray) -> bool:
+    """Whether later samples differ from their patient's first far less often than from the next patient's first."""
+    first = np.unique(codes, return_index=True)[1]
+    later = (np.arange(len(codes)) != first[codes]) & varies[codes]
+    own, next_patients = first[codes[later]], np.roll(first, -1)[codes[later]]
+    within, between = (np.sum(np.abs(scores[later] - scores[rows]) > 0) for rows in (own, next_patients))
+    return bool(within < LEAST_CHANGE * between)
+
+
 def _between(outcome: Outcome, codes: np.ndarray, used: np.ndarray) -> tuple[Outcome, sparse.csr_array]:
+    """A row for each patient, from the samples of a mask."""
     if outcome.ordinal:  # levels have no mean, so a patient with several counts under the rarest
         levels, counts = np.unique(outcome.y, return_inverse=True, return_counts=True)[1:]
         rarity = np.argsort(np.argsort(counts, kind="stable"))[levels]
@@ -173,7 +193,7 @@ def _slopes(null: Null, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
     variance = (noise**2).sum(axis=0) / degrees_of_freedom
     sizes = np.bincount(null.patients)
     by_patient = sparse.csr_array((np.ones(len(noise)), (null.patients, np.arange(len(noise)))))
-    leverage = np.minimum(by_patient @ directions**2 / np.maximum(sizes - 1, 1)[:, None], 0.9)
+    leverage = np.minimum(by_patient @ directions**2 / np.maximum(sizes - 1, 1)[:, None], MOST_LEVERAGE)
     sandwich = ((by_patient @ (directions * noise) / (1 - leverage)) ** 2).sum(axis=0)
     if sizes.max() > 2:
         widened, fewer = sandwich > variance, len(sizes) - 1

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 from scipy.linalg import eigh
 
 from remir.methods.columns import term_columns, unit_columns
@@ -30,16 +31,9 @@ class TermModels:
         self.outcome: Outcome | MixedOutcome = outcome
         self.samples_used = len(x)
         if patients is not None and len(np.unique(patients)) < len(patients):
-            # A mean of scores, since one of abundances would follow a patient's highest sample.
-            ranked = distinct_values(x) > GENOTYPE_VALUES
-            scores = scores_with_gaps(x)
-            self.outcome, averaging = arrange(outcome, patients, np.nan_to_num(scores))
+            self.outcome, averaging = arrange(outcome, patients, scores_with_gaps(x))
             self.samples_used = averaging.nnz
-            if averaging.nnz > averaging.shape[0]:
-                x = np.where(ranked, scores, x)
-            called = averaging @ ~np.isnan(x)
-            x = (averaging @ np.nan_to_num(x) / np.where(called > 0, called, np.nan)).round(10)
-            covariates = averaging @ covariates
+            x, covariates = _averaged(x, averaging), averaging @ covariates
         self.x = x
         self.coding = code_features(x)
         self.scores = self.coding.scores
@@ -71,6 +65,7 @@ class TermModels:
         return np.column_stack(columns)
 
     def known_beside(self, term: Term, found: Collection[Term]) -> np.ndarray:
+        """The columns given which this one term is tested, whether or not it is among those found."""
         return self.known([other for other in found if other != term], pairs=term[0] != term[1], parents=term)
 
     def null(self, found: Collection[Term], *, pairs: bool) -> Null:
@@ -125,3 +120,14 @@ class TermModels:
         scores, raw = self.scores[:, chosen], standardised(self.x[:, self.coding.feature[chosen]])
         raw = np.where(np.isnan(raw), self.scores[:, self.coding.feature[chosen]], raw)
         return standardised(np.hstack([scores**2, scores**3, raw])), np.tile(chosen, 3)
+
+
+def _averaged(x: np.ndarray, averaging: sparse.csr_array) -> np.ndarray:
+    """The features for each row of `averaging`, as the mean of those samples that have a value."""
+    if averaging.nnz == averaging.shape[0]:
+        return x[averaging.indices]
+    # A mean of scores, since one of abundances would follow a patient's highest sample.
+    x = np.where(distinct_values(x) > GENOTYPE_VALUES, scores_with_gaps(x), x)
+    called = averaging @ ~np.isnan(x)
+    # Rounding lets the mean of three equal calls equal a single one.
+    return (averaging @ np.nan_to_num(x) / np.where(called > 0, called, np.nan)).round(10)
