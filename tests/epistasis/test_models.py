@@ -15,7 +15,7 @@ from remir.methods import interaction_scan, likelihoods
 from remir.methods.feature_coding import code_features, feature_scores
 from remir.methods.interaction_scan import PairScan
 from remir.methods.outcomes import Outcome, arrange
-from remir.methods.sequential import FIRST_LOOK, next_look
+from remir.methods.sequential import FIRST_LOOK, draw_limits, next_look
 from remir.studies.epistasis.simulate import correlated_scores
 
 
@@ -145,9 +145,9 @@ def test_a_missing_call_follows_a_linked_marker_and_else_the_mean():
     assert (twin, alone) == pytest.approx((first, 0), abs=0.02)
 
 
-@pytest.mark.parametrize(("level", "most"), [(0.0375, 2000), (0.0125, 1000), (0.005, 400)])
-def test_stopping_early_holds_the_level_and_saves_most_draws(level, most):
-    # Under the null the exact P-value is uniform, so the count of draws that reach the score is beta-binomial.
+def passing_and_spent(level, most):
+    """Under the null: the chance that a term passes, and the mean number of draws."""
+    # The exact P-value is uniform, so the count of draws that reach the score is beta-binomial.
     drawn, states, passing, spent = 0, {0: 1.0}, 0.0, 0.0
     wanted = FIRST_LOOK
     while states:
@@ -162,5 +162,18 @@ def test_stopping_early_holds_the_level_and_saves_most_draws(level, most):
             else:
                 passing += chance * (1 + reached <= level * (1 + drawn))
                 spent += chance * drawn
+    return passing, spent
+
+
+@pytest.mark.parametrize(("level", "most"), [(0.0375, 2000), (0.0125, 1000), (0.005, 400)])
+def test_stopping_early_holds_the_level_and_saves_most_draws(level, most):
+    passing, spent = passing_and_spent(level, most)
     assert 0.95 * level < passing <= 1.01 * level
     assert spent < most / 10
+
+
+@pytest.mark.parametrize(("columns", "draws"), [(376, 2000), (10_000, 320), (20_000, 80), (40_000, 27)])
+def test_the_largest_scans_draw_less_at_the_same_level(columns, draws):
+    _, most = draw_limits(2000, 0.0375, work=233 * columns * (columns - 1) / 2)
+    assert most == draws
+    assert 0.95 * 0.0375 < passing_and_spent(0.0375, most)[0] <= 1.01 * 0.0375

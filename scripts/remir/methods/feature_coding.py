@@ -1,5 +1,6 @@
 """Features as the columns that the search for effects scores. Matrices are samples x features; NaN is missing."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,7 @@ def feature_scores(x: np.ndarray) -> np.ndarray:
 
 
 def scores_with_gaps(x: np.ndarray) -> np.ndarray:
+    """As `feature_scores`, with missing values left as NaN."""
     scores, missing, few = standardised(x), np.isnan(x), distinct_values(x) <= GENOTYPE_VALUES
     complete = ~few & ~missing.any(axis=0)
     scores[:, complete] = normal_scores(x[:, complete])
@@ -50,9 +52,14 @@ def code_features(x: np.ndarray) -> Coding:
             features.append(int(k))
             columns.append(middle - np.polyval(np.polyfit(x[called, k], middle[called], 1), x[:, k]))
     dominance = standardised(np.reshape(columns, (-1, len(x))).T)
-    scores, informed = map(np.hstack, zip(_imputed(scores_with_gaps(x)), _imputed(dominance), strict=True))
+    additive, additive_informed = _imputed(scores_with_gaps(x))
+    dominance, dominance_informed = _imputed(dominance)
+    informed = np.hstack([additive_informed, dominance_informed])
     return Coding(
-        scores, np.array(features), np.arange(len(features)) >= x.shape[1], None if informed.min() == 1 else informed
+        scores=np.hstack([additive, dominance]),
+        feature=np.array(features),
+        is_dominance=np.arange(len(features)) >= x.shape[1],
+        informed=None if informed.min() == 1 else informed,
     )
 
 
@@ -69,6 +76,7 @@ def _imputed(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A missing score is predicted from the most correlated column that the sample has, or else is the mean, 0.
 
     The mean alone would break up linked markers, whose product would then tell which samples have missing calls.
+    The second result is `Coding.informed`.
     """
     called = ~np.isnan(scores)
     informed = called.astype(np.float32)
@@ -77,7 +85,7 @@ def _imputed(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return scores, informed
     known = np.nan_to_num(scores)
     units, filled = unit_columns(known).astype(np.float32), known.copy()
-    for some in np.array_split(incomplete, -(-len(incomplete) // FEATURES_AT_ONCE)):
+    for some in np.array_split(incomplete, math.ceil(len(incomplete) / FEATURES_AT_ONCE)):
         closeness = np.abs(units[:, some].T @ units).round(4)
         for k, row in zip(some, closeness, strict=True):
             close = np.flatnonzero(row * np.sqrt(len(scores)) >= LEAST_LINKAGE)

@@ -2,12 +2,13 @@
 
 The products are never built. For one residual r their scores start from X' diag(r) X, which is worked out in tiles, in
 single precision. What a product shares with the known terms and its own two main effects is the same for every draw,
-so it is worked out once for each tile and kept.
+and the costly part of that, the length that is left of it, is worked out once and kept.
 
 Where only the extremes of a phenotype were genotyped, a marker's samples are noisier than the rest. So a score is
 divided by the spread of the residuals among the samples that inform its term, if it exceeds that of all.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ Ranking = list[tuple[Term, float]]
 
 # Large enough for BLAS, and small enough for the processor's cache.
 TILE_FIRSTS, TILE_SECONDS, DRAWS_AT_ONCE = 32, 512, 8
-MOST_KEPT_PAIRS = 120_000_000  # at 12 bytes each; the adjustments of further pairs are worked out for each pass
+MOST_KEPT_PAIRS = 600_000_000  # at 4 bytes each; the lengths of further pairs are worked out for each pass
 LEAST_LEFT = 1e-4  # of a squared length: single precision cannot tell less from a column that adds nothing
 
 
@@ -39,6 +40,8 @@ class Adjustments(NamedTuple):
 
 
 class MainScan:
+    """Scores each column of x after removing the known terms. `informed` is as in `Coding`."""
+
     def __init__(self, x: np.ndarray, null: Null, informed: np.ndarray | None = None) -> None:
         self.null, self._mains = null, null.direction(x).T
         self._scale = 1.0 if informed is None else typed_scale(null, informed)
@@ -59,14 +62,15 @@ class MainScan:
 class PairScan:
     """Scores each product after removing the known terms and the product's own two main effects.
 
-    Only the columns listed in `paired` take part. Two columns with the same `feature` make no pair.
+    Only the columns listed in `paired`, in rising order, take part. Two columns with the same `feature` make no pair.
     """
 
     def __init__(self, coding: Coding, null: Null, paired: np.ndarray, threads: int = 1) -> None:
         x, self._feature = coding.scores, coding.feature[paired]
         self.null, self._coding, self._paired, self._threads = null, coding, paired, threads
         self._informed = None if coding.informed is None else _single(coding.informed[:, paired].T)
-        self.terms = len(paired) * (len(paired) - 1) // 2 - len(paired) + len(np.unique(self._feature))
+        with_dominance = len(paired) - len(np.unique(self._feature))
+        self.terms = math.comb(len(paired), 2) - with_dominance
         self._root = null.root / null.root.diagonal().max()  # which keeps every sum in single precision's range
         mains = null.direction(x[:, paired])
         self._columns, self._mains = _single(x[:, paired].T), _single(mains.T)
@@ -77,7 +81,7 @@ class PairScan:
         self._weights = _single(weights.data * np.where(weights.row == weights.col, 1, 2))
         self._squares = np.ascontiguousarray(self._columns[:, weights.row] * self._columns[:, weights.col])
         self._gross = np.sqrt(self._columns**4 @ _single(self._root.diagonal() ** 2))
-        self._kept: dict[tuple[int, int], Adjustments] = {}
+        self._scales: dict[tuple[int, int], np.ndarray] = {}
 
     def top(self, count: int) -> Ranking:
         """The best pairs are found in single precision, and then scored and ordered in double."""
@@ -103,6 +107,7 @@ class PairScan:
         return pair_directions(self._coding.scores, self.null, np.array([term]))[:, 0]
 
     def largest(self, residuals: np.ndarray, count: int) -> np.ndarray:
+        """For each column of `residuals`, a row of its largest absolute scores, falling."""
         rooted, main_scores = self._prepared(residuals)
         best = np.zeros((len(rooted), count), dtype=np.float32)
 
@@ -125,10 +130,11 @@ class PairScan:
         return range(0, len(self._columns) - 1, TILE_FIRSTS)
 
     def _prepared(self, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A row for each residual: times the root of the weights, and its score for each main effect."""
         return _single((self._root @ residuals).T), _single(residuals.T) @ self._mains.T
 
     def _scores(self, start: int, rooted: np.ndarray, main_scores: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-        """For the first columns from `start`: each tile's absolute scores for a few draws, after the first's number."""
+        """Pairs of the TILE_FIRSTS columns from `start`: a draw's number, and a tile's scores for it and the next."""
         i = slice(start, start + TILE_FIRSTS)
         seconds = [slice(k, k + TILE_SECONDS) for k in range(start, len(self._columns), TILE_SECONDS)]
         adjustments = [self._adjustments(i, j) for j in seconds]
@@ -143,29 +149,32 @@ class PairScan:
                 yield draw, np.abs(scores, out=scores)
 
     def _adjustments(self, i: slice, j: slice) -> Adjustments:
-        if (i.start, j.start) in self._kept:
-            return self._kept[i.start, j.start]
-        firsts, seconds = self._columns[i], self._columns[j].T
-        along_first = self._by_own_main[i] @ seconds
-        along_known = (self._known[:, None] * firsts).reshape(-1, len(seconds)) @ seconds
+        along_first = self._by_own_main[i] @ self._columns[j].T
         correlation = self._mains[i] @ self._mains[j].T
         # The second main counts only for its part outside the first, of which a duplicate has none.
         apart = 1 - correlation**2
-        along_second = firsts @ self._by_own_main[j].T - correlation * along_first
+        along_second = self._columns[i] @ self._by_own_main[j].T - correlation * along_first
         second = along_second / np.where(apart > LEAST_LEFT, apart, np.inf)
-        left = (self._squares[i] * self._weights) @ self._squares[j].T - along_first**2 - second * along_second
+        scale = self._scales.get((i.start, j.start))
+        if scale is None:
+            scale = self._scale(i, j, in_own_mains=along_first**2 + second * along_second)
+            if (len(self._scales) + 1) * TILE_FIRSTS * TILE_SECONDS <= MOST_KEPT_PAIRS:
+                self._scales[i.start, j.start] = scale
+        return Adjustments(along_first - correlation * second, second, scale)
+
+    def _scale(self, i: slice, j: slice, in_own_mains: np.ndarray) -> np.ndarray:
+        """It is 0 for what is no pair or adds nothing. `in_own_mains` is a part of each squared length."""
+        firsts, seconds = self._columns[i], self._columns[j].T
+        left = (self._squares[i] * self._weights) @ self._squares[j].T - in_own_mains
+        along_known = (self._known[:, None] * firsts).reshape(-1, len(seconds)) @ seconds
         left -= (along_known**2).reshape(-1, *left.shape).sum(axis=0)
-        places = np.arange(len(self._columns))
-        is_pair = (places[i, None] < places[j]) & (self._feature[i, None] != self._feature[j])
+        is_pair = (self._paired[i, None] < self._paired[j]) & (self._feature[i, None] != self._feature[j])
         usable = is_pair & (left > LEAST_LEFT * self._gross[i, None] * self._gross[j])
-        scale = np.where(usable, left, np.inf) ** -0.5
+        scale = 1 / np.sqrt(np.where(usable, left, np.inf))
         if self._informed is not None:
             own, others = self._informed[i], self._informed[j].T
             scale *= _shrinkage((own * _single(_relative_variance(self.null))) @ others, own @ others)
-        adjustments = Adjustments(along_first - correlation * second, second, scale)
-        if (len(self._kept) + 1) * TILE_FIRSTS * TILE_SECONDS <= MOST_KEPT_PAIRS:
-            self._kept[i.start, j.start] = adjustments
-        return adjustments
+        return scale
 
 
 def pair_directions(x: np.ndarray, null: Null, pairs: np.ndarray) -> np.ndarray:

@@ -50,8 +50,9 @@ class Null:
     def shuffled(self, count: int, rng: np.random.Generator) -> np.ndarray:
         # Freedman and Lane's scheme: shuffle the residuals, then remove the known terms again.
         blocks = self.patients if self._is_within else np.zeros(len(self.patients))
-        order = np.argsort(blocks + rng.random((count, len(blocks))), axis=1)
-        return self._like_residual(self.residual[order[:, np.argsort(np.argsort(blocks, kind="stable"))]].T)
+        shuffled_by_block = np.argsort(blocks + rng.random((count, len(blocks))), axis=1)
+        place_by_block = np.argsort(np.argsort(blocks, kind="stable"))
+        return self._like_residual(self.residual[shuffled_by_block[:, place_by_block]].T)
 
     def flipped(self, count: int, rng: np.random.Generator, candidate: np.ndarray) -> np.ndarray:
         """The wild bootstrap, with one sign for each patient.
@@ -59,9 +60,8 @@ class Null:
         Within patients the candidate is not fitted first: they are few, so it would take too much of their noise.
         """
         signs = rng.choice([-1.0, 1.0], (self.patients.max() + 1, count))
-        return self._like_residual(
-            self.noise(0 * candidate if self._is_within else candidate)[:, None] * signs[self.patients]
-        )
+        noise = self.noise(np.zeros_like(candidate) if self._is_within else candidate)
+        return self._like_residual(noise[:, None] * signs[self.patients])
 
     def noise(self, candidate: np.ndarray) -> np.ndarray:
         """The residual once the candidate is fitted too, since a real effect would pass for noise that grows with it.
@@ -77,7 +77,8 @@ class Null:
         sizes = normal_scores(np.abs(self.residual - candidate * (candidate @ self.residual))[:, None].round(9))
         size, *units = (unit_columns(columns - columns.mean(axis=0)) for columns in (sizes, x, np.abs(x)))
         closest = max(np.abs(size.T @ columns).max() for columns in units)
-        return float(4 * x.shape[1] * ndtr(-closest * np.sqrt(len(x))))
+        tests = 2 * x.shape[1]  # for Bonferroni's correction
+        return float(tests * 2 * ndtr(-closest * np.sqrt(len(x))))
 
     def inflation(self, candidate: np.ndarray) -> float:
         """The candidate's sandwich standard error over its usual one."""
@@ -86,10 +87,10 @@ class Null:
         return float(np.linalg.norm(np.bincount(self.patients, candidate * noise)) / max(usual, 1e-12))
 
     def p_value(self, score: float) -> float:
+        """Of the t test that the score stands for."""
         left = max(self.degrees_of_freedom - score**2, 1e-14)
-        return float(
-            2 * stdtr(self.degrees_of_freedom - 1, -abs(score) * np.sqrt((self.degrees_of_freedom - 1) / left))
-        )
+        t = abs(score) * np.sqrt((self.degrees_of_freedom - 1) / left)
+        return float(2 * stdtr(self.degrees_of_freedom - 1, -t))
 
     @property
     def _is_within(self) -> bool:
@@ -171,6 +172,7 @@ def cox_null(time: np.ndarray, event: np.ndarray, known: np.ndarray) -> Null:
     model = Cox(time, event)
     risk = np.exp(known @ model.fit(known[None]).parameters[0])
     expected = model.expected_events(risk)
+    # The chance is averaged over twenty typical lengths of follow-up, each as a cumulative baseline hazard.
     follow_ups = np.quantile(expected / risk, np.linspace(0.025, 0.975, 20))
     chance = -np.expm1(-np.outer(risk, follow_ups)).mean(axis=1)
     return _least_squares(event - expected, known, np.sqrt(np.maximum(chance, 1e-10)))

@@ -6,10 +6,27 @@ only lower the error rate. Stopping for too few raises it by less than a hundred
 exactly, since under the null the exact P-value is uniform.
 """
 
+import math
+
 from scipy.special import bdtr, bdtrc
 
 FIRST_LOOK = 16
 RISK = 0.01  # at one look, of deciding otherwise than endless draws would, when the P-value equals the level
+# In terms x samples x draws. Below the first, a tenth of a second, a finding gets every draw and so the finest P-value.
+# The second, about four CPU minutes for both kinds of draw, is the most that one term may cost.
+CHEAP_WORK, MOST_WORK = 2e9, 4e12
+
+
+def draw_limits(permutations: int, level: float, work: float) -> tuple[int, int]:
+    """The least draws before a term can pass, and the most, if one draw costs `work` (terms x samples).
+
+    A permutation test holds its level with any number of draws. Fewer only blur its threshold, which costs little
+    power, since the best of many chance scores varies far less than one real score does.
+    """
+    # A test can spend its whole level only if the draws are a multiple of 1 / level, and can pass nothing with fewer.
+    affordable = math.ceil(max(1, math.floor(level * MOST_WORK / work)) / level)
+    most = min(max(permutations, math.ceil(2 / level)), affordable)
+    return min(most, int(CHEAP_WORK / work)), most
 
 
 def next_look(drawn: int, reached: int, level: float, least: int, most: int) -> int:

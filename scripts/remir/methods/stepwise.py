@@ -4,7 +4,6 @@ The best term enters if it beats the best terms of resampled phenotypes. The sea
 has found, so the correlated neighbours of a signal are not reported beside it.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from remir.methods.feature_coding import feature_scores
 from remir.methods.interaction_scan import MainScan, PairScan, Ranking, Term
 from remir.methods.outcomes import Outcome
-from remir.methods.sequential import FIRST_LOOK, next_look
+from remir.methods.sequential import FIRST_LOOK, draw_limits, next_look
 from remir.methods.term_models import TermModels
 
 __all__ = ["Discovery", "Search", "Stepwise", "Trial", "feature_scores", "find_effects"]
@@ -32,9 +31,7 @@ ALTERNATIVE_P_RATIO = 20  # an alternative has at least a twentieth of the likel
 POSSIBLE_SPREAD, PLAIN_SPREAD = 0.2, 0.01
 POWER = 0.8
 RANKS = 100  # of the best terms, observed and drawn, that the first trial of each kind keeps
-# In terms x samples x permutations. Below the first, a tenth of a second, a finding gets every permutation and so the
-# finest P-value. The second, a quarter of a CPU hour, is the most that one doubtful term may cost.
-CHEAP_WORK, MOST_WORK = 2e9, 1e13
+TIE = 1 - 1e-4  # draws are scored in single precision, and one that comes this close to a score counts against it
 
 
 @dataclass(frozen=True)
@@ -75,27 +72,30 @@ class Trial:
 
     def reached(self, score: float) -> int:
         """The draws that reach a score, under the kind of draw that is harder to beat."""
-        # Draws are scored in single precision, and a tie counts against the term.
-        return int((self.drawn[..., 0] >= score * (1 - 1e-4)).sum(axis=1).max())
+        return int((self.drawn[..., 0] >= score * TIE).sum(axis=1).max())
 
     def p_adjusted(self, score: float) -> float:
+        """Family-wise, over both kinds of term."""
         return min(1.0, (1 + self.reached(score)) / (1 + self.drawn.shape[1]) / self.share)
 
     def false_discovery_rates(self) -> np.ndarray:
         """For each term of the ranking: how many terms of a draw reach it, over how many real ones do."""
         scores, draws = np.array([score for _, score in self.ranking]), self.drawn.shape[1]
         drawn = np.sort(self.drawn.reshape(len(self.drawn), -1))
-        reaching = np.max([len(kind) - kind.searchsorted(scores * (1 - 1e-4)) for kind in drawn], axis=0)
+        reaching = np.max([len(kind) - kind.searchsorted(scores * TIE) for kind in drawn], axis=0)
         rates = (1 + reaching) / (1 + draws) / np.arange(1, len(scores) + 1)
         return np.minimum.accumulate(np.minimum(rates, 1)[::-1])[::-1]
 
     def share_needed(self, level: float) -> float:
         """The share of the variance that a term must explain to pass with the chance POWER."""
         # A largest score has about Gumbel's distribution, whose tail the mean and spread of a few draws give.
-        maxima, tail = self.drawn[..., 0], -np.log(-np.log1p(-level * self.share))
-        threshold = np.max(maxima.mean(axis=1) + maxima.std(axis=1) * np.sqrt(6) / np.pi * (tail - np.euler_gamma))
+        maxima = self.drawn[..., 0]
+        quantile = np.sqrt(6) / np.pi * (-np.log(-np.log1p(-level * self.share)) - np.euler_gamma)
+        threshold = np.max(maxima.mean(axis=1) + quantile * maxima.std(axis=1))
+        # A score is a correlation times this root, and Fisher's z of a correlation has a standard error of 1 / root.
         root = np.sqrt(self.degrees_of_freedom)
-        return float(np.tanh(np.arctanh(min(threshold / root, 0.999)) + ndtri(POWER) / root) ** 2)
+        fisher_z = np.arctanh(min(threshold / root, 0.999)) + ndtri(POWER) / root
+        return float(np.tanh(fisher_z) ** 2)
 
 
 def find_effects(
@@ -180,8 +180,8 @@ class Stepwise:
         self._rankings: dict[tuple, Ranking] = {}
         self.found: dict[Term, Trial] = {}
         """After `run`, the discoveries in their order, each with the trial that it passed."""
-        self.first: dict[bool, Trial] = {}
-        """The first trial of main effects (False) and of pairs (True)."""
+        self.first: dict[str, Trial] = {}
+        """The first trial of `main_effects`, and of `pairs` if there was one."""
 
     def run(self) -> Search:
         with threadpool_limits(1):
@@ -199,42 +199,49 @@ class Stepwise:
         return not self.first or self.models.null(self.found, pairs=False).degrees_of_freedom > LEAST_DEGREES_OF_FREEDOM
 
     def _step(self, *, pairs: bool) -> bool:
+        """Tries the best term of one kind, and says whether the model grew."""
         given = tuple(self.found)
         scan = self._scan(given, pairs)
         ranking = self._rankings[self._key(given, pairs)] = scan.top(RANKS)
         if not ranking or (pairs and scan.null.degrees_of_freedom <= LEAST_DEGREES_OF_FREEDOM):
             return False
-        trial = self._try(scan, given, ranking, 1 if pairs in self.first else len(ranking))
+        kind = "pairs" if pairs else "main_effects"
+        trial = self._try(scan, given, ranking, ranks=1 if kind in self.first else len(ranking))
         term, score = ranking[0]
         passed = trial.p_adjusted(score) <= self.level
         if passed and pairs and self.models.absorb_curve(term, given):
             return True
-        self.first.setdefault(pairs, trial)
+        self.first.setdefault(kind, trial)
         if passed:
             self.found[term] = trial
         return passed
 
     def _try(self, scan: MainScan | PairScan, given: tuple[Term, ...], ranking: Ranking, ranks: int) -> Trial:
+        """Draws until the best term has plainly passed or failed, keeping the `ranks` largest scores of each draw."""
         (term, score), null = ranking[0], scan.null
         share = self._main_share if term[0] == term[1] else 1 - self._main_share
-        level, work, candidate = share * self.level, scan.terms * len(null.residual), scan.direction(term)
-        spread_p = null.unequal_spread_p(self.models.scores, candidate) if term[0] != term[1] else 1.0
-        inflation = max(1.0, null.inflation(candidate)) if spread_p < PLAIN_SPREAD else 1.0
-        if spread_p < POSSIBLE_SPREAD:
-            # The best of so many pairs may be the noisiest, so fitting it first would hide just that noise.
-            candidate = np.zeros_like(candidate)
-        most = min(self._permutations, max(int(MOST_WORK / work), math.ceil(4 / level)))
-        # Fewer draws than 1 / level could pass nothing.
-        most = max(most, math.ceil(2 / level))
-        least, batches, drawn = min(most, int(CHEAP_WORK / work)), [], 0
+        level = share * self.level
+        fitted_first, inflation = self._allow_for_spread(scan, term)
+        least, most = draw_limits(self._permutations, level, work=scan.terms * len(null.residual))
+        batches, drawn = [], 0
         wanted = min(max(FIRST_LOOK, least // 10), most)
         while wanted > drawn:
-            draws = null.draws(wanted - drawn, self._rng, candidate)
-            draws[0] *= inflation  # shuffles spread the noise evenly, which this term's samples do not
+            draws = null.draws(wanted - drawn, self._rng, fitted_first)
+            draws[0] *= inflation
             batches.append(scan.largest(np.hstack(list(draws)), ranks).reshape(len(draws), wanted - drawn, -1))
             trial = Trial(given, ranking, np.concatenate(batches, axis=1), share, null.degrees_of_freedom)
             drawn, wanted = wanted, next_look(wanted, trial.reached(score), level, least, most)
         return trial
+
+    def _allow_for_spread(self, scan: MainScan | PairScan, term: Term) -> tuple[np.ndarray, float]:
+        """The direction that is fitted before signs are flipped, and the factor on the shuffles."""
+        candidate = scan.direction(term)
+        spread_p = scan.null.unequal_spread_p(self.models.scores, candidate) if term[0] != term[1] else 1.0
+        # The best of so many pairs may be the noisiest, so fitting it first would hide just that noise.
+        fitted_first = np.zeros_like(candidate) if spread_p < POSSIBLE_SPREAD else candidate
+        # Shuffles spread the noise evenly, which this term's samples do not.
+        inflation = max(1.0, scan.null.inflation(candidate)) if spread_p < PLAIN_SPREAD else 1.0
+        return fitted_first, inflation
 
     def _drop_stand_ins(self) -> None:
         """An early term may have stood in for two signals that were found after it."""
@@ -251,18 +258,24 @@ class Stepwise:
 
     def _describe(self, term: Term) -> Discovery:
         effect, lower, upper, p = map(float, self.models.estimate(term, self.found))
+        first, second = self.models.coding.is_dominance[list(self.models.oriented(term))].tolist()
+        return Discovery(
+            *self._features(term),
+            effect=effect,
+            p=p,
+            p_adjusted=self._p_adjusted(term),
+            alternatives=self._alternatives(term),
+            interval=(lower, upper),
+            dominance=(first, second),
+        )
+
+    def _alternatives(self, term: Term) -> list[Term]:
         others, pairs = tuple(other for other in self.found if other != term), term[0] != term[1]
         ranking = self._rankings.get(self._key(others, pairs)) or self._scan(others, pairs).top(MOST_ALTERNATIVES + 1)
         p_value = self.models.null(others, pairs=pairs).p_value
         limit = ALTERNATIVE_P_RATIO * p_value(dict(ranking).get(term, ranking[-1][1]))
-        close = [self._features(other) for other, score in ranking if p_value(score) <= limit]
-        alternatives = [other for other in dict.fromkeys(close) if other != self._features(term)]
-        i, j = self.models.oriented(term)
-        dominance = bool(self.models.coding.is_dominance[i]), bool(self.models.coding.is_dominance[j])
-        adjusted = self._p_adjusted(term)
-        return Discovery(
-            *self._features(term), effect, p, adjusted, alternatives[:MOST_ALTERNATIVES], (lower, upper), dominance
-        )
+        close = dict.fromkeys(self._features(other) for other, score in ranking if p_value(score) <= limit)
+        return [other for other in close if other != self._features(term)][:MOST_ALTERNATIVES]
 
     def _features(self, term: Term) -> Term:
         i, j = self.models.coding.feature[list(self.models.oriented(term))].tolist()
@@ -275,4 +288,5 @@ class Stepwise:
         return MainScan(coding.scores, null, coding.informed)
 
     def _key(self, given: tuple[Term, ...], pairs: bool) -> tuple:
+        """All that a ranking depends on, so that the search for alternatives can reuse a step's."""
         return pairs, frozenset(given), frozenset(self.models.curved if pairs else ())

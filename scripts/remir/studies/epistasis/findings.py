@@ -19,7 +19,7 @@ from remir.samples.features import with_names
 from remir.samples.measured import Measured
 from remir.stats.multiple import benjamini_hochberg
 from remir.studies.epistasis.panels import panel_of
-from remir.studies.epistasis.results import KINDS, Cohort, Findings, Phenotype, Preparation
+from remir.studies.epistasis.results import Cohort, Findings, Phenotype, Preparation
 
 COLUMNS = ["feature_1", "feature_2", "effect", "p", "p_adjusted", "effect_unit", "alternatives"]
 COLUMNS += ["lower_95", "upper_95", "coding", "p_given_components", "holds_given_components"]
@@ -65,9 +65,7 @@ def find(prepare: Preparation, naming: Naming, level: float, permutations: int, 
         described |= {"effect_unit": unit, "lower_95": one.interval[0], "upper_95": one.interval[1]}
         rows.append(_named(models, term, names) | described | _given_components(models, term, found, one, level))
         panels.append(panel_of(models, term, found, names, phenotype, one.p_adjusted))
-    trials = {
-        kind: stepwise.first[pairs] for kind, pairs in zip(KINDS, (False, True), strict=True) if pairs in stepwise.first
-    }
+    trials = stepwise.first
     if not found:
         panels = [panel_of(models, trial.ranking[0][0], [], names, phenotype, None) for trial in trials.values()]
     return Findings(
@@ -129,10 +127,11 @@ def _features(models: TermModels, names: np.ndarray) -> pd.DataFrame:
 
 
 def _pairs(models: TermModels, trial: Trial | None, names: np.ndarray) -> pd.DataFrame:
-    rows = [
-        _named(models, term, names) | models.estimate(term, trial.given)._asdict() | {"p_adjusted": rate}
-        for (term, _), rate in zip(trial.ranking[:BEST_PAIRS], trial.false_discovery_rates(), strict=False)
-    ] if trial else []  # fmt: skip
+    rows = []
+    if trial:
+        for (term, _), rate in zip(trial.ranking[:BEST_PAIRS], trial.false_discovery_rates(), strict=False):
+            estimate = models.estimate(term, trial.given)._asdict()
+            rows.append(_named(models, term, names) | estimate | {"p_adjusted": rate})
     return pd.DataFrame(rows, columns=["feature_1", "feature_2", *Estimates._fields, "p_adjusted", "coding"])
 
 
