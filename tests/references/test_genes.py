@@ -93,6 +93,12 @@ def test_gtf(tmp_path, key):
         read_annotation(path)
 
 
+def test_hgncs_and_plain_words_for_biotypes(write):
+    lines = ["a | gene with protein product", "b | RNA, long non-coding", "c | long noncoding RNA", "d | RNA, micro"]
+    table = read_annotation(write("genes.tsv", "symbol | type", *lines))
+    assert table["rna_type"].tolist() == ["mRNA", "lncRNA", "lncRNA", ""]
+
+
 def test_a_symbol_serves_as_the_id(write):
     table = read_annotation(write("genes.csv", "symbol,type", "AAA,lncRNA"))
     assert table.to_numpy().tolist() == [["AAA", "AAA", "lncRNA", "lncRNA"]]

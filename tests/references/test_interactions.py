@@ -144,6 +144,11 @@ def test_plain_tables_keep_any_names(write):
     ]
 
 
+def test_one_mirnas_list_from_targetscans_website_gives_symbols_and_not_descriptions(write):
+    path = write("miR-21.txt", "Target gene | Gene name | Representative miRNA", "AAA | a finger protein | miR-21-5p")
+    assert rows(read_interactions([path]), "mirna", "gene_symbol") == [("miR-21-5p", "AAA")]
+
+
 def test_no_files_give_an_empty_table():
     assert list(read_interactions([]).columns) == COLUMNS
 
@@ -167,6 +172,7 @@ def test_a_missing_companion_is_named(targetscan, mirdb, mircode, families, writ
         (["mirna | score", "a | 1"], "needs a column 'gene_id' or 'gene_symbol'"),
         (["regulator | gene_id", "a | b"], "no column 'mirna'"),
         (["mirna | gene_id"], "no usable pair"),
+        (["miRNA | Target Gene | Support Type", "mmu-miR-1 | Aaa | Functional MTI"], "only human rows"),
         (["mirna | gene_id", "a | b", " | c"], "line 3: the miRNA is empty"),
         (["mirna | gene_symbol", "a | b", "a | c;d"], "line 3: 'c;d' holds several names"),
         ([""], "is empty"),

@@ -5,6 +5,7 @@ import pytest
 
 from remir.errors import InputError
 from remir.formats.mirbase import read_coordinates, read_families, read_names, read_records
+from tests.manual import assert_page_says
 
 FILES = ["miRNA.dat", "hairpin.fa", "hsa.gff3", "aliases.txt", "miFam.dat"]
 
@@ -63,6 +64,7 @@ def test_release_22_has_its_published_counts_and_agrees_with_the_other_files(dat
     folder = data / "association"
     records = read_records(folder / "mirbase22_miRNA.dat.gz")
     assert (len(records.precursors), records.matures["accession"].nunique()) == (1917, 2656)
+    assert_page_says("docs/sources.md", f"miRBase's {records.matures['accession'].nunique():,} human ones")
     hairpins = read_names(folder / "mirbase21_hairpin.fa.gz")
     assert len(hairpins) == 1881
     both = hairpins.merge(records.precursors, on="accession")

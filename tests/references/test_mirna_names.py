@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from remir.formats.hmdd import read_hmdd
 from remir.formats.mirbase import read_records
 from remir.identifiers.mirna import MirnaNames, split_name
+from tests.manual import assert_page_says
 
 BOTH_LOCI = ("hsa-mir-16-1", "hsa-mir-16-2")
 
@@ -152,11 +153,23 @@ def test_hmdd_2_has_13_renamed_and_13_lost_names(data):
 
 
 @pytest.mark.real_data
+def test_the_manuals_table_of_names(real_names):
+    def cell(names):
+        return ", ".join(name.removeprefix("hsa-") for name in names)
+
+    names = ["hsa-mir-16-2", "hsa-mir-16", "miR-16-5p", "HSA-MIR-124A-1", "hsa-mir-21", "hsa-miR-21", "hsa-miR-21*"]
+    for name in [*names, "novel_7"]:
+        row = [f"`{name}`", cell(real_names.precursors(name)), cell(real_names.matures(name))]
+        assert_page_says("docs/references.md", " | ".join([*row, f"`{real_names.canonical(name)}`"]))
+
+
+@pytest.mark.real_data
 def test_the_stem_rule_finds_nearly_all_real_arms(data, real_names):
     precursors = read_records(data / "association/mirbase22_miRNA.dat.gz").precursors["name"]
     true = pairs(real_names.match(precursors, real_names.seeds()))
     guessed = pairs(MirnaNames().match(precursors, real_names.seeds()))
-    assert len(true & guessed) > 0.97 * max(len(true), len(guessed))
+    counts = f"it finds {len(true & guessed):,} and adds {len(guessed - true)} wrong ones"
+    assert_page_says("docs/references.md", f"Of the {len(true):,} links", counts)
 
 
 @pytest.mark.parametrize("joined", ["hsa-miR-21-5p/16-5p", "hsa-miR-21-5p+hsa-miR-16-5p", "miR-21-5p / miR-16-5p"])

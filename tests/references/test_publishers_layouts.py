@@ -8,6 +8,7 @@ from remir.formats.annotation import read_annotation
 from remir.formats.hmdd import read_hmdd
 from remir.formats.interactions import read_interactions
 from remir.formats.lncrnadisease import read_lncrna_diseases
+from remir.formats.platforms import read_probe_symbols
 from remir.formats.string import read_edges
 from remir.identifiers.genes import GeneSymbols, through_refseq
 from remir.sources.verify import verify_content, verify_reply
@@ -67,6 +68,11 @@ def test_an_annotation_is_told_by_content_not_by_name(write):
     notes = 'gene_id "ENSG01.1"; gene_type "lncRNA"; gene_name "AAA";'
     gtf = write("named.tsv", "##provider: GENCODE", f"chr1 | HAVANA | gene | 1 | 9 | . | + | . | {notes}")
     pd.testing.assert_frame_equal(read_annotation(star), read_annotation(gtf))
+
+
+def test_a_transcript_without_a_gene_does_not_make_a_probe_ambiguous(write):
+    path = write("platform.tsv", "ID | gene_assignment", "a | NM_1 // AAA // x /// ENST1 // --- // y", "b | ---")
+    assert read_probe_symbols(path, pd.Index(["a", "b"])).tolist() == ["AAA", ""]
 
 
 def test_a_compact_agilent_export_gets_its_genes_through_refseq(write):

@@ -16,12 +16,14 @@ _GENE_ID = ("gene_id", "ensembl_gene_id", "ensembl_id", "gene_stable_id", "id", 
 _SYMBOL = ("gene_symbol", "gene_name", "symbol", "external_gene_name", "hgnc_symbol", "name")
 _BIOTYPE = ("biotype", "gene_type", "gene_biotype", "rna_type", "type")
 
+_MRNA = "protein_coding mRNA protein_coding_gene gene_with_protein_product"
 # GENCODE merged its long non-coding biotypes into `lncRNA` in release 31.
 _LNCRNA = (
     "lncRNA lincRNA antisense antisense_RNA processed_transcript sense_intronic sense_overlapping "
-    "3prime_overlapping_ncRNA bidirectional_promoter_lncRNA macro_lncRNA non_coding long_non_coding long_noncoding"
+    "3prime_overlapping_ncRNA bidirectional_promoter_lncRNA macro_lncRNA non_coding long_non_coding "
+    "long_non_coding_RNA RNA_long_non_coding"
 )
-_RNA_TYPES = {"proteincoding": "mRNA", "mrna": "mRNA"} | {simplify(name): "lncRNA" for name in _LNCRNA.split()}
+_RNA_TYPES = {simplify(name): rna for rna, names in (("mRNA", _MRNA), ("lncRNA", _LNCRNA)) for name in names.split()}
 
 
 def read_annotation(path: Path) -> pd.DataFrame:

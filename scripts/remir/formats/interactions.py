@@ -27,7 +27,16 @@ MIRDB_SCORE = 80.0
 MOST_PAIRS = 20_000_000
 
 _HUMAN = "9606"
-_MIRNA = ("mirna", "mirna_name", "mature_mirna", "mature_mirna_id", "mirna_id", "microrna", "mir")
+_MIRNA = (
+    "mirna",
+    "mirna_name",
+    "mature_mirna",
+    "mature_mirna_id",
+    "mirna_id",
+    "microrna",
+    "mir",
+    "representative_mirna",
+)
 _GENE_ID = ("gene_id", "ensembl_gene_id", "ensembl_id", "target_ensembl")
 
 logger = logging.getLogger(__name__)
@@ -147,10 +156,11 @@ def _targetscan(layout: Layout) -> pd.DataFrame | None:
 def _plain(layout: Layout) -> pd.DataFrame:
     path, header = layout.path, layout.head[0][1]
     if _is_regular(layout):
-        names = parse_table("\n".join(layout.text.split("\n", 2)[:2]), path, [_MIRNA], [_GENE_ID, SYMBOL_NAMES]).columns
-        table = layout.columns(
-            **{name: written for name, written in zip(names, header, strict=True) if name in COLUMNS}
-        )
+        # Two lines are enough to learn what each column stands for.
+        start = "\n".join(layout.text.split("\n", 2)[:2])
+        names = parse_table(start, path, [_MIRNA], [_GENE_ID, SYMBOL_NAMES]).columns
+        written_as = {name: written for name, written in zip(names, header, strict=True) if name in COLUMNS}
+        table = layout.columns(**written_as)
         table.index += 2  # line numbers
     else:
         table = read_table(path, [_MIRNA], [_GENE_ID, SYMBOL_NAMES], most_rows=MOST_PAIRS)
@@ -170,14 +180,13 @@ def _is_regular(layout: Layout) -> bool:
     """Whether this is a bare header and full rows, which the C parser reads much faster than `read_table` does."""
     text, header = layout.text.rstrip("\n"), layout.head[0][1]
     lines = text.count("\n") + 1
-    return (
-        1 < lines <= MOST_PAIRS
-        and len({simplify(name) for name in header} - {""}) == len(header)
-        and any(simplify(name) in map(simplify, _MIRNA) for name in header)
-        and text.count(layout.separator) == lines * (len(header) - 1)
-        and not any(mark in text for mark in ('"', "#", f"\n{header[0]}", f"\n{layout.separator}"))
-        and "total" not in text[text.rfind("\n") :].lower()
-    )
+    headings = {simplify(name) for name in header} - {""}
+    is_header = len(headings) == len(header) and not headings.isdisjoint(map(simplify, _MIRNA))
+    has_full_rows = text.count(layout.separator) == lines * (len(header) - 1)
+    # Quotes, notes, a repeated header, a row without its first cell, and a sum in the last row.
+    needs_care = any(mark in text for mark in ('"', "#", f"\n{header[0]}", f"\n{layout.separator}"))
+    has_total = "total" in text[text.rfind("\n") :].lower()
+    return 1 < lines <= MOST_PAIRS and is_header and has_full_rows and not needs_care and not has_total
 
 
 def _human(table: pd.DataFrame) -> pd.DataFrame:
@@ -223,18 +232,19 @@ def _join(table: pd.DataFrame, companion: pd.DataFrame, key: str, path: Path) ->
 
 def _finish(table: pd.DataFrame, database: str, path: Path) -> pd.DataFrame:
     """`COLUMNS` as categories: a table repeats few names, so each is cleaned once."""
+    is_published = database != str(path)
     empty = pd.Categorical.from_codes(np.zeros(len(table), dtype=int), [""])
     mirnas, ids, symbols = (_cleaned(table[name]) if name in table else empty for name in COLUMNS[:3])
+    # A column called `gene` may hold ids.
     misplaced = is_ensembl(symbols.categories.to_series()).to_numpy(dtype=bool)[symbols.codes] & (ids == "")
     if misplaced.any():
-        ids, symbols = (
-            pd.Categorical(np.where(misplaced, symbols, ids)),
-            pd.Categorical(np.where(misplaced, "", symbols)),
-        )
+        ids = pd.Categorical(np.where(misplaced, symbols, ids))
+        symbols = pd.Categorical(np.where(misplaced, "", symbols))
     columns = [mirnas, ids, symbols, empty.rename_categories([database])]
     table = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))[(mirnas != "") & ((ids != "") | (symbols != ""))]
     if table.empty:
-        raise InputError(f"{path} holds no usable pair of a miRNA and a gene.")
+        only_human = f" Of {database}'s tables only human rows are read. Give others under the columns mirna and gene."
+        raise InputError(f"{path} holds no usable pair of a miRNA and a gene.{only_human if is_published else ''}")
     return table
 
 

@@ -15,6 +15,7 @@ from remir.formats.text import decode
 
 # GENE_NAME is the description on Agilent's platforms, so it comes last.
 _SPELLINGS = [*SYMBOL_COLUMNS[:-1], "ILMN_Gene", "gene_assignment", "ORF", "gene", SYMBOL_COLUMNS[-1]]
+_NO_GENE = "---"
 
 
 def read_probe_symbols(path: Path, probes: pd.Index) -> np.ndarray:
@@ -44,4 +45,5 @@ def read_probe_symbols(path: Path, probes: pd.Index) -> np.ndarray:
 
 def _assigned_genes(assignment: str) -> str:
     """Affymetrix lists `transcript // symbol // ...` for each transcript, with `///` between transcripts."""
-    return " /// ".join(dict.fromkeys(re.findall(r"(?:^|/// )\S+ // (\S+)", assignment)))
+    symbols = re.findall(r"(?:^|/// )\S+ // (\S+)", assignment)
+    return " /// ".join(symbol for symbol in dict.fromkeys(symbols) if symbol != _NO_GENE)
