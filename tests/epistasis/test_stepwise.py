@@ -6,7 +6,6 @@ import pytest
 import statsmodels.api as sm
 
 from benchmarks.epistasis_error_rates import SCENARIOS, measure, paired_t_power, paper_matrix
-from remir.errors import InputError
 from remir.methods.stepwise import feature_scores, find_effects
 from remir.studies.epistasis.simulate import correlated_scores
 
@@ -157,13 +156,6 @@ def test_rare_mutations_are_compared_within_patients_although_most_cells_are_the
     x = (rng.random((80, 30)) < 0.07).astype(float)
     x[:, 4] = rng.random(80) < np.where(y, 0.8, 0.05)
     assert terms(find_effects(x, y, ordinal=True, patients=patients, permutations=300)) == {(4, 4)}
-
-
-def test_inherited_genotypes_cannot_explain_what_differs_only_within_patients():
-    patients = np.arange(80) // 2
-    x = np.random.default_rng(16).binomial(2, 0.4, (40, 10))[patients]
-    with pytest.raises(InputError, match="only within patients"):
-        find_effects(x, np.arange(80) % 2, ordinal=True, patients=patients)
 
 
 def test_the_unit_of_the_features_does_not_matter_in_a_paired_design():

@@ -182,6 +182,13 @@ def test_survival_gets_curves_and_leaves_the_papers_method_out():
     assert "no form for censored times" in " ".join(answer.summary)
 
 
+def test_inherited_genotypes_cannot_explain_what_differs_only_within_patients():
+    patients = np.arange(80) // 2
+    x = np.random.default_rng(9).binomial(2, 0.4, (40, 10))[patients]
+    with pytest.raises(InputError, match="only within patients"):
+        remir.epistasis(*frames(x, y=np.arange(80) % 2, patient=patients), phenotype="y", **ONLY_FINDINGS)
+
+
 def test_a_second_cohort_with_other_features_is_refused():
     rng = np.random.default_rng(8)
     matrix, sheet = frames(rng.normal(size=(40, 4)), y=rng.normal(size=40))

@@ -7,7 +7,6 @@ import numpy as np
 from scipy import sparse
 from scipy.special import chdtrc, ndtri, stdtr, stdtrit
 
-from remir.errors import InputError
 from remir.methods.columns import unit_columns
 from remir.methods.likelihoods import Cox, ProportionalOdds
 from remir.methods.null_models import MOST_LEVERAGE, Null, cox_null, joined_null, linear_null, ordinal_null
@@ -18,6 +17,10 @@ LEAST_PATIENTS = 6  # for a model of their own: fewer pairs have too few sign pa
 LEAST_CHANGE = 0.2
 CELLS_AT_ONCE = 250_000  # of the designs that are fitted together, so that they stay in the processor's cache
 UNEQUAL_SPREAD = 3.0  # standard errors by which the noise must grow with a term before its interval is widened
+
+
+class NoComparisonError(ValueError):
+    """Samples can be compared neither within patients nor between them."""
 
 
 class Estimates(NamedTuple):
@@ -131,8 +134,8 @@ def arrange(
     if varies.sum() < LEAST_PATIENTS or _are_inherited(scores, codes, varies):
         between, averaged = _between(outcome, codes, np.ones(len(codes), dtype=bool))
         if np.ptp(between.y) == 0:
-            raise InputError(
-                f"The phenotype differs only within patients, but they cannot be compared with themselves: that takes "
+            raise NoComparisonError(
+                "The phenotype differs only within patients, but they cannot be compared with themselves: that takes "
                 f"{LEAST_PATIENTS} patients whose phenotype varies, and features that vary too, as inherited genotypes "
                 "do not."
             )

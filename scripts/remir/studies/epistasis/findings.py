@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from remir.errors import InputError
 from remir.identifiers.genes import GeneSymbols
 from remir.identifiers.mirna import MirnaNames
 from remir.methods.interaction_scan import Term
-from remir.methods.outcomes import Estimates, Outcome
+from remir.methods.outcomes import Estimates, NoComparisonError, Outcome
 from remir.methods.stepwise import Discovery, Stepwise, Trial
 from remir.methods.term_models import TermModels
 from remir.report.summary import count
@@ -50,7 +51,10 @@ class Naming:
 def models_of(cohort: Cohort) -> TermModels:
     phenotype = cohort.phenotype
     outcome = Outcome(phenotype.values, bool(phenotype.labels), phenotype.event)
-    return TermModels(cohort.x, outcome, cohort.covariates, cohort.patients)
+    try:
+        return TermModels(cohort.x, outcome, cohort.covariates, cohort.patients)
+    except NoComparisonError as error:
+        raise InputError(f"{phenotype.name!r} cannot be tested. {error}") from error
 
 
 def find(prepare: Preparation, naming: Naming, level: float, permutations: int, seed: int, threads: int) -> Findings:
