@@ -10,7 +10,7 @@ from remir.formats import body
 from remir.formats.grid import read_grids
 from tests.files.builders import SAMPLES, draw_counts, text
 
-ODD_CELLS = ["", "NA", "n/a", "-", " 7 ", '"7"', "1e3", "-0.5", "2,5", "inf", "x", "7\t8", "True"]
+ODD_CELLS = ["", "NA", "n/a", "-", " 7 ", '"7"', "1e3", "-0.5", "2,5", "inf", "x", "7\t8", "True", "1-2", "."]
 
 
 def outcome(path):

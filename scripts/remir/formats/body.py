@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import warnings
-from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -18,10 +18,11 @@ from remir.formats.measures import rank_of
 from remir.formats.numbers import NUMBER, needs_one_style, share_of_words
 
 MOST_CELLS = 500_000_000
+# To learn which columns hold numbers, and in which style.
 CELLS_SAMPLED, LEAST_ROWS_SAMPLED = 10_000, 8
 # From so many columns of one kind on, they are parsed as one block. A column of its own costs pandas 0.2 ms.
 WIDE = 100
-CELLS_AT_ONCE = 200_000
+CELLS_AT_ONCE = 60_000  # few enough to stay in the processor's cache
 # HTSeq and STAR report the reads that they could not assign as if these were genes; people add a total.
 SUMMARY_ROWS = re.compile(
     r"(?:__)?(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
@@ -35,24 +36,42 @@ Lines = dict[int, str]
 """By their numbers, from 1."""
 
 
-def read_body(text: str, path: Path, lone_sample: str = "") -> tuple[pd.DataFrame, list[str]]:
-    """The rows under the header by line number, with plain numbers typed and the rest as text; and notes."""
+@dataclass(frozen=True)
+class Body:
+    """A table cut into lines. Its text can then be let go before the values take their memory."""
+
+    path: Path
+    header: list[str]
+    lines: Lines
+    separator: str
+    notes: list[str]
+
+
+def split_body(text: str, path: Path, lone_sample: str = "") -> Body:
+    """Finds the separator, the header and the lines of values."""
     separator = find_separator(text)
     head = list(islice(iterate_rows(text, separator, path), HEAD_ROWS))
     header, skipped, notes = _read_header(head, path, lone_sample)
     if not header[0] and _ends_unnamed(text, skipped, separator):
         header = [*header[1:], ""]
-    require_at_most(len(header) * text.count("\n"), MOST_CELLS, "cells", path)
-    lines = _lines_of_values(text, separator, skipped, header, path)
-    step = max(1, len(lines) // max(LEAST_ROWS_SAMPLED, CELLS_SAMPLED // len(header)))
-    sampled = csv.reader(list(lines.values())[::-step], delimiter=separator, skipinitialspace=True)
-    columns = list(zip_longest(*sampled, fillvalue=""))[: len(header)]
+    lines = text.split("\n")
+    require_at_most(len(header) * (len(lines) - 1), MOST_CELLS, "cells", path)
+    return Body(path, header, _lines_of_values(lines, separator, skipped, header, path), separator, notes)
+
+
+def parse_body(body: Body) -> pd.DataFrame:
+    """The rows by line number, with plain numbers typed and the rest as text. It empties `body.lines`."""
+    width = len(body.header)
+    step = max(1, len(body.lines) // max(LEAST_ROWS_SAMPLED, CELLS_SAMPLED // width))
+    sampled = csv.reader(list(body.lines.values())[::-step], delimiter=body.separator, skipinitialspace=True)
+    columns = list(zip_longest(*sampled, fillvalue=""))[:width]
     one_style = needs_one_style(list({cell for column in columns[1:] for cell in column}))
     is_plain = [place > 0 and not one_style and share_of_words(cells) == 0 for place, cells in enumerate(columns)]
-    body = _parse_wide(lines, separator, is_plain, path) if len(columns) == len(header) and not one_style else None
-    if body is None:
-        body = _parse(lines, separator, is_plain, len(header), path, as_text=one_style)
-    return body.set_axis(header, axis="columns"), notes
+    table = _parse_wide(body, is_plain) if len(columns) == width and not one_style else None
+    if table is None:
+        table = _parse(body.lines, body.separator, is_plain, width, body.path, as_text=one_style)
+    body.lines.clear()
+    return table.set_axis(body.header, axis="columns")
 
 
 def _read_header(head: list[Row], path: Path, lone_sample: str) -> tuple[list[str], int, list[str]]:
@@ -88,9 +107,8 @@ def _join_header(above: list[list[str]], first_row: list[str]) -> list[str]:
     return [*leading, *top[len(leading) :]] if fits and share_of_words(first_row[len(leading) :]) == 0 else []
 
 
-def _lines_of_values(text: str, separator: str, skipped: int, header: list[str], path: Path) -> Lines:
+def _lines_of_values(lines: list[str], separator: str, skipped: int, header: list[str], path: Path) -> Lines:
     """Without empty rows, comments and repeats of the header."""
-    lines = text.split("\n")
     idle, above = f'{separator} \t"`', lines[skipped - 1] if skipped else "\n"
     # QIAseq repeats the header, under another first name, where a new kind of RNA starts.
     has_words = share_of_words(header[1:]) > 0
@@ -140,38 +158,37 @@ def _parse(
     return body.iloc[:, :width]
 
 
-def _parse_wide(lines: Lines, separator: str, is_plain: list[bool], path: Path) -> pd.DataFrame | None:
-    """A few leading columns, and then all numbers or all text, parsed as one long column. None for any other table."""
+def _parse_wide(body: Body, is_plain: list[bool]) -> pd.DataFrame | None:
+    """A few leading columns, and then a block of all numbers or all text. None for any other table."""
     are_numbers = sum(is_plain) > len(is_plain) / 2
     # Among text, a column that the sampled rows leave empty passes for numbers.
-    lead = max(place for place, plain in enumerate(is_plain) if not plain) + 1 if are_numbers else WIDE // 2
-    width = len(is_plain) - lead
-    if width < WIDE or (not are_numbers and width < len(lines)):
+    leading = max(place for place, plain in enumerate(is_plain) if not plain) + 1 if are_numbers else WIDE // 2
+    width = len(is_plain) - leading
+    if width < WIDE or (not are_numbers and width < len(body.lines)):
         return None
-    block = np.empty((len(lines), width), dtype=float if are_numbers else object)
-    rows, starts, step = list(lines.values()), [], max(1, CELLS_AT_ONCE // width)
+    block = np.empty((len(body.lines), width), dtype=float if are_numbers else object)
+    rows, starts, step = list(body.lines.values()), [], max(1, CELLS_AT_ONCE // width)
     for first in range(0, len(rows), step):
-        ends = [row.split(separator, lead)[-1] for row in rows[first : first + step]]
-        if any(end.count(separator) != width - 1 or '"' in end for end in ends):
+        some = rows[first : first + step]
+        ends = [row.split(body.separator, leading)[-1] for row in some]
+        cells = _parse_cells(ends, body.separator, width, are_numbers)
+        if cells is None:
             return None
-        starts += [row[: -len(end) - 1] for row, end in zip(rows[first : first + step], ends, strict=True)]
-        cells = _parse_cells(ends, separator, are_numbers)
-        if are_numbers and cells.dtype.kind not in "iuf":
-            return None
-        block[first : first + step] = cells.reshape(-1, width)
-    leading = _parse(dict(zip(lines, starts, strict=True)), separator, is_plain[:lead], lead, path)
-    return pd.concat([leading, pd.DataFrame(block, leading.index, dtype=block.dtype, copy=False)], axis="columns")
+        block[first : first + step] = cells
+        starts += [row[: -len(end) - 1] for row, end in zip(some, ends, strict=True)]
+    left = _parse(dict(zip(body.lines, starts, strict=True)), body.separator, is_plain[:leading], leading, body.path)
+    return pd.concat([left, pd.DataFrame(block, left.index, dtype=block.dtype, copy=False)], axis="columns")
 
 
-def _parse_cells(rows: list[str], separator: str, are_numbers: bool) -> np.ndarray:
-    """Row after row. NumPy parses whole numbers twice as fast as pandas does, but any others more slowly."""
-    if are_numbers:
-        with suppress(ValueError):
-            return np.loadtxt(rows, dtype=np.int64, delimiter=separator, comments=None)
-    stacked = io.BytesIO("\n".join([*rows, ""]).encode().replace(separator.encode(), b"\n"))
-    return pd.read_csv(
-        stacked,
-        sep=separator,
+def _parse_cells(rows: list[str], separator: str, width: int, are_numbers: bool) -> np.ndarray | None:
+    """None if a row has another length or a quotation mark, or if a word stands among numbers."""
+    if any(row.count(separator) != width - 1 or '"' in row for row in rows):
+        return None
+    # To pandas each cell is a line, so that all are one long column.
+    cells = pd.read_csv(
+        io.BytesIO(separator.join([*rows, ""]).encode()),
+        sep="\0",
+        lineterminator=separator,
         names=[0],
         dtype=None if are_numbers else object,
         keep_default_na=False,
@@ -179,3 +196,4 @@ def _parse_cells(rows: list[str], separator: str, are_numbers: bool) -> np.ndarr
         skip_blank_lines=False,
         low_memory=False,
     ).to_numpy()
+    return None if are_numbers and cells.dtype.kind not in "iuf" else cells.reshape(-1, width)

@@ -10,13 +10,8 @@ import numpy as np
 import pandas as pd
 
 from remir.errors import InputError, examples
-from remir.formats.body import SUMMARY_ROWS, read_body
-from remir.formats.cells import (
-    clean_cells,
-    is_counter,
-    simplify,
-    symbol_column,
-)
+from remir.formats.body import SUMMARY_ROWS, parse_body, split_body
+from remir.formats.cells import clean_cells, is_counter, simplify, symbol_column
 from remir.formats.genotypes import are_calls
 from remir.formats.geo import read_series_matrix
 from remir.formats.numbers import number_columns, share_of_words
@@ -94,11 +89,12 @@ def read_grids(path: Path, lone_sample: str = "") -> Iterator[Grid]:
             if is_series_matrix(text):
                 grid = _from_series_matrix(path)
             else:
-                grid = _split_columns(*read_body(text, path, lone_sample), path)
+                body = split_body(text, path, lone_sample)
+                del text  # a third of the size of the values
+                grid = _split_columns(parse_body(body), body.notes, path)
         except InputError as error:
             problems.append(error)
             continue
-        del text
         found = True
         yield replace(grid, sheet=sheet)
     if not found:
@@ -156,33 +152,38 @@ def _from_series_matrix(path: Path) -> Grid:
 
 
 def _split_columns(body: pd.DataFrame, notes: list[str], path: Path) -> Grid:
+    """Tells the column of names from those of values and those that describe the rows."""
     headings = list(body.columns)
-    # A stray word among numbers does not make a column text. It is an error, found later.
-    step = max(1, len(body) // int(np.clip(CELLS_JUDGED // len(headings), *ROWS_JUDGED)))
-    untyped = np.flatnonzero(~is_typed(body)).tolist()
-    sampled = body.iloc[::step, untyped].to_numpy(dtype=object).T.tolist()
-    text = {place: clean_cells(list(map(str, cells))) for place, cells in zip(untyped, sampled, strict=True)}
-    words = [place for place, cells in text.items() if share_of_words(cells) >= 0.5]
-    calls = {place for place in words[1:] if are_calls(text[place])}
-    if has_calls := len(calls) > max(1, len(headings) - len(words)):
-        words = [place for place in words if place not in calls]
+    words, has_calls = _columns_of_words(body)
     unused = {place for place, name in enumerate(headings) if not name and (as_text(body.iloc[:, place]) == "").all()}
-    first, counter = _names_column(body, words, unused, path)
-    others = sorted(set(range(len(headings))) - {first, counter, *unused})
+    naming, counter = _names_column(body, words, unused, path)
+    others = sorted(set(range(len(headings))) - {naming, counter, *unused})
     described = set(words) | {place for place in others if DESCRIPTIVE_COLUMNS.fullmatch(simplify(headings[place]))}
     cells = body.iloc[:, [place for place in others if place not in described]]
     if "" in cells.columns:
         raise InputError(f"{path}: a column of numbers has no name. The header starts {examples(headings)}.")
     descriptions = {headings[place]: as_text(body.iloc[:, place]) for place in others if place in described}
-    grid = Grid(
-        path, as_text(body.iloc[:, first]), cells, pd.DataFrame(descriptions, body.index), has_calls, notes=notes
-    )
-    is_summary = grid.names.str.fullmatch(SUMMARY_ROWS).to_numpy(copy=True)
+    names = as_text(body.iloc[:, naming])
+    is_summary = names.str.fullmatch(SUMMARY_ROWS).to_numpy(copy=True)
     is_summary[-1] |= bool(SUMMARY_ROWS.fullmatch(str(body.iat[-1, 0])))  # a total stands in the first column
-    grid = grid.take(~is_summary)
+    grid = Grid(path, names, cells, pd.DataFrame(descriptions, body.index), has_calls, notes=notes).take(~is_summary)
     if grid.cells.empty:
         raise InputError(f"{path} has no numbers. It needs a row for each feature and a column for each sample.")
     return grid
+
+
+def _columns_of_words(body: pd.DataFrame) -> tuple[list[int], bool]:
+    """The places of the columns that hold words; and whether the rest hold genotypes in letters, which are no words."""
+    step = max(1, len(body) // int(np.clip(CELLS_JUDGED // body.shape[1], *ROWS_JUDGED)))
+    untyped = np.flatnonzero(~is_typed(body)).tolist()
+    sampled = body.iloc[::step, untyped].to_numpy(dtype=object).T.tolist()
+    text = {place: clean_cells(list(map(str, cells))) for place, cells in zip(untyped, sampled, strict=True)}
+    # A stray word among numbers does not make a column text. It is an error, found later.
+    words = [place for place, cells in text.items() if share_of_words(cells) >= 0.5]
+    calls = {place for place in words[1:] if are_calls(text[place])}
+    if len(calls) > max(1, body.shape[1] - len(words)):
+        return [place for place in words if place not in calls], True
+    return words, False
 
 
 def _names_column(body: pd.DataFrame, words: list[int], unused: set[int], path: Path) -> tuple[int, int | None]:

@@ -14,7 +14,7 @@ from remir.errors import InputError
 from remir.formats.archives import MOST_LINES, read_bytes, read_start, require_size
 
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-# Tried in this order when there is no byte order mark. Guessing from the content garbles short files.
+# What editors and Excel write without a byte order mark. Left to guess, the library garbles short files.
 ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 
 
@@ -43,7 +43,8 @@ def _tidy(text: str, path: Path) -> str:
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as UTF-8 text or as an .xlsx workbook.")
     # macOS can write "ö" as two characters, which would make it another name.
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = unicodedata.normalize("NFC", text)
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
 
 def _sheets(content: bytes, path: Path) -> Iterator[tuple[str, str]]:
