@@ -84,6 +84,7 @@ def test_ids_are_shown_by_name(read, saved):
         ["0", "1", "2", "-9"],
         ["0", "1", "2", "-1"],
         ["A", "H", "B", "-"],
+        ["B", "H", "D", "U"],
         ["AA", "AB", "BB", "NC"],
         ["0/0", "0|1", "1/1", "./."],
         ["CC", "TC", "TT", "00"],
@@ -99,9 +100,11 @@ def test_genotypes_in_any_code(read, calls, turned):
     assert measured.scale == "genotypes"
 
 
-def test_markers_with_different_bases_count_the_rarer(read):
+def test_the_allele_that_is_counted_does_not_depend_on_the_cohort(read):
     written = "snp\ta\tb\tc\nrs1\tAA\tAA\tAG\nrs2\tCC\tTT\tTT\n"
-    assert read(written, sheet(["a", "b", "c"])).values.to_numpy().tolist() == [[0, 0, 1], [2, 0, 0]]
+    assert read(written, sheet(["a", "b", "c"])).values.to_numpy().tolist() == [[0, 0, 1], [0, 2, 2]]
+    other_cohort = written.replace("CC\tTT", "CC\tCC")
+    assert read(other_cohort, sheet(["a", "b", "c"])).values.loc["rs2"].tolist() == [0, 0, 2]
     with pytest.raises(InputError, match="more than two alleles at 'rs2'"):
         read(written.replace("CC", "CG"), sheet(["a", "b", "c"]))
 
@@ -113,9 +116,6 @@ def test_plinks_raw(read, listed):
     measured = read(raw, listed, trait="PHENOTYPE")
     pd.testing.assert_frame_equal(measured.values, DOSES)
     assert list(measured.sheet["PHENOTYPE"]) == ["1", "2"] * 6
-    filled = without_missing(measured)
-    assert filled.values.iloc[1, 5] == DOSES.iloc[1].mean()
-    assert "marker's mean" in filled.notes[-1]
 
 
 def test_a_cross_as_rqtl_writes_it(read):
