@@ -197,6 +197,15 @@ def test_an_archive_with_a_file_for_each_sample(read, name):
     pd.testing.assert_frame_equal(read(builders.tar(files), name="all.tar.gz").values, GENES)
 
 
+@pytest.mark.parametrize("short", ["lib01", "lib07"])
+def test_a_feature_that_one_file_lacks_is_missing_there_whichever_comes_first(read, short):
+    files = {f"{name}.tsv": builders.gdc_star(GENES[name][2 if name == short else 0 :]) for name in SAMPLES}
+    measured, expected = read(builders.tar(files), name="all.tar.gz"), GENES.copy()
+    expected.loc[["GENE0", "GENE1"], short] = np.nan
+    pd.testing.assert_frame_equal(measured.values.loc[GENES.index], expected)
+    assert list(measured.symbols) == list(measured.values.index)
+
+
 def test_a_zip_of_rsem_files_gives_the_genes(read):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
@@ -243,6 +252,7 @@ def test_a_saved_dataframe_is_read_as_its_text_is(read, tmp_path):
         (text(MIRNAS)[:-20], "a.txt", "line 61: the file ends inside a row"),
         (builders.tar({"a.txt": text(GENES["lib01"]), "b.txt": text(MIRNAS["lib01"])}), "a.tgz", "different features"),
         (builders.tar({"a.txt": text(GENES), "b.txt": text(GENES)}), "a.tgz", "a.tgz/a.txt has several columns"),
+        (builders.tar({"a.txt": "id,count\nx,1\n", "b.txt": "id,TPM\nx,2\n"}), "a.tgz", "'count', but.*has 'TPM'"),
         (builders.tar({"a.CEL": "x", "b.CEL": "x"}), "a.tgz", "holds no table"),
         (b"PK", "a.npz", "not a matrix that remir saved"),
     ],

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+import numpy as np
 import pandas as pd
 
 from remir.errors import InputError, examples
@@ -18,15 +19,20 @@ from remir.formats.archives import TABLE_NAME, read_start, require_size
 from remir.formats.body import MOST_CELLS
 from remir.formats.checks import require_at_most, require_unique
 from remir.formats.grid import Grid, read_grids
-from remir.formats.measures import best_measure
+from remir.formats.measures import best_measure, rank_of
 
 # What GDC, salmon, macOS and GEO put beside the tables.
 _NO_SAMPLE = re.compile(
     r"(?:^|/)(?:(?:manifest|annotations|readme|filelist)[^/]*|(?:aux_info|libParams|logs|__MACOSX)/.*|\._[^/]*)$",
     re.IGNORECASE,
 )
-# Of the features of any one file. Files that share fewer hold different kinds of RNA.
+# Of a file's features, the share that the files before it must have. With fewer it is of another kind of RNA.
 LEAST_SHARED = 0.5
+
+
+def is_tar(path: Path) -> bool:
+    """By its content, whether gzipped or not."""
+    return read_start(path)[257:262] == b"ustar"
 
 
 def is_bundle(path: Path) -> bool:
@@ -34,42 +40,68 @@ def is_bundle(path: Path) -> bool:
     if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             return len(_tables(archive.namelist())) > 1
-    return read_start(path)[257:262] == b"ustar"
+    return is_tar(path)
 
 
 def read_bundle(path: Path) -> Grid:
-    """A column for each table of the archive, under its path there. An archive of one table is that table."""
+    """A column for each table of the archive, under its path there. An archive of one table is that table.
+
+    A feature that only some of the files list is missing in the others.
+    """
     columns: dict[str, pd.Series] = {}
-    first = None
+    joined = None
     for name, grid, is_alone in _grids(path):
         if is_alone:
             return grid
-        place = best_measure(list(grid.cells.columns))
-        if place is None:
-            raise InputError(
-                f"{grid.path} has several columns of values ({examples(grid.cells.columns)}), and none is known to be "
-                "the counts. Join the right one of each file into a matrix."
-            )
-        if first is None:
-            note = f"Each file of {path.name} is a sample, with its values in the column {grid.cells.columns[place]!r}."
-            first = replace(grid, notes=[note])
-        columns[name] = _aligned(pd.Series(grid.floats([place])[:, 0], grid.names.index), grid, first)
-        require_at_most(len(columns) * len(first.names), MOST_CELLS, "cells", path)
-    if first is None:
+        grid = _one_measure(grid)
+        if joined is None:
+            names, descriptions = grid.names.reset_index(drop=True), grid.descriptions.reset_index(drop=True)
+            joined = replace(grid, names=names, descriptions=descriptions)
+        _require_same_measure(joined, grid)
+        values = pd.Series(grid.floats([0])[:, 0])
+        if not np.array_equal(grid.names, joined.names):
+            joined = _with_features_of(grid, joined)
+            values.index = pd.Index(joined.names).get_indexer(grid.names)
+        columns[name] = values
+        require_at_most(len(columns) * len(joined.names), MOST_CELLS, "cells", path)
+    if joined is None:
         raise InputError(f"{path} holds no table. For arrays' raw files, use the series matrix.")
-    return replace(first, path=path, cells=pd.DataFrame(columns, copy=False), is_bundle=True)
+    note = f"Each file of {path.name} is a sample, with its values in the column {joined.cells.columns[0]!r}."
+    cells = pd.DataFrame(columns, joined.names.index, copy=False)
+    return replace(joined, path=path, cells=cells, is_bundle=True, notes=[note])
 
 
-def _aligned(values: pd.Series, grid: Grid, first: Grid) -> pd.Series:
-    if grid.names.equals(first.names):
-        return values
-    require_unique(grid.names, grid.path, "feature")
-    if first.names.isin(grid.names).sum() < LEAST_SHARED * max(len(first.names), len(grid.names)):
+def _one_measure(grid: Grid) -> Grid:
+    place = best_measure(list(grid.cells.columns))
+    if place is None:
         raise InputError(
-            f"{first.path} and {grid.path} have different features, such as {first.names.iloc[0]!r} and "
-            f"{grid.names.iloc[0]!r}. Give each kind of file an archive of its own."
+            f"{grid.path} has several columns of values ({examples(grid.cells.columns)}), and none is known to be "
+            "the counts. Join the right one of each file into a matrix."
         )
-    return values.set_axis(grid.names).reindex(first.names).set_axis(first.names.index)
+    return replace(grid, cells=grid.cells.iloc[:, [place]])
+
+
+def _require_same_measure(first: Grid, other: Grid) -> None:
+    ours, theirs = first.cells.columns[0], other.cells.columns[0]
+    if len({rank_of(ours), rank_of(theirs)} - {None}) > 1:
+        raise InputError(f"{first.path} has {ours!r}, but {other.path} has {theirs!r}. Give one measure in all files.")
+
+
+def _with_features_of(grid: Grid, joined: Grid) -> Grid:
+    """`joined` with the rows that only `grid` has after its own."""
+    for one in (joined, grid):
+        require_unique(one.names, one.path, "feature")
+    is_new = ~grid.names.isin(joined.names).to_numpy()
+    if is_new.mean() > 1 - LEAST_SHARED:
+        raise InputError(
+            f"{joined.path} and {grid.path} have different features, such as {joined.names.iloc[0]!r} and "
+            f"{grid.names[is_new].iloc[0]!r}. Give each kind of file an archive of its own."
+        )
+    return replace(
+        joined,
+        names=pd.concat([joined.names, grid.names[is_new]], ignore_index=True),
+        descriptions=pd.concat([joined.descriptions, grid.descriptions[is_new]], ignore_index=True).fillna(""),
+    )
 
 
 def _tables(names: list[str]) -> list[str]:
