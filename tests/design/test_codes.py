@@ -98,6 +98,11 @@ def test_each_endpoint_has_its_own_event():
     assert design_of(4, columns, Question("wait", event="pfi")).samples["event"].tolist() == [1, 1, 0, 0]
 
 
+def test_a_status_of_cases_and_controls_is_not_the_event_beside_a_vital_status():
+    columns = {"time": TIMES, "status": [1, 1, 0, 0], "vital_status": ["Alive", "Dead"]}
+    assert design_of(4, columns, Question("time")).samples["event"].tolist() == [0, 1, 0, 1]
+
+
 @pytest.mark.parametrize("phenotype", ["days_to_death", "days_to_last_follow_up"])
 def test_the_dead_and_the_living_have_a_column_each(phenotype):
     columns = {"vital_status": ["Dead", "Alive"], "days_to_death": [400, "--"], "days_to_last_follow_up": [20, 900]}

@@ -67,6 +67,12 @@ def test_planted_faults_are_named(each):
     assert "under a tenth of the usual" in with_first(rng.binomial(counts[:, 0], 0.05)).sentences[-1]
 
 
+def test_groups_of_two_are_not_said_to_be_free_of_swaps():
+    [sentence] = assess([assay(counts_of(2)[:, [3, 1, 2, 0]])]).sentences
+    assert "looks swapped" not in sentence
+    assert "A swap would show only between groups of at least 3 samples" in sentence
+
+
 def test_a_swap_shows_beneath_the_donors():
     counts = counts_of(4) * np.tile(np.random.default_rng(1).lognormal(0, 0.8, (1500, 4)), 2)
     swapped = assay(counts[:, [4, 1, 2, 3, 0, 5, 6, 7]], scale="intensities", donor="abcd")

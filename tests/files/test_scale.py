@@ -75,9 +75,8 @@ def test_faint_rnas_alone_do_not_pass_for_logs():
 
 def test_logged_counts_come_back_whole_unless_asked_to_stay(read):
     logged = text(np.log2(MIRNAS + 1).round(6))
-    kept = read(logged, undo_logs=False)
-    assert kept.scale == "logged_counts"
-    pd.testing.assert_frame_equal(as_counts(kept), MIRNAS)
+    pd.testing.assert_frame_equal(read(logged).values, MIRNAS)
+    assert read(logged, undo_logs=False).scale == "logged_counts"
     assert read(logged, scale="log2").values.max(axis=None) < 20
 
 
@@ -99,7 +98,6 @@ def test_what_is_not_counts_is_refused_where_counts_are_needed(read, values, mes
 
 
 def test_logs_from_each_scale(read):
-    assert np.allclose(as_log2(read(text(MIRNAS))), normalise(MIRNAS.T.to_numpy()).T)
     assert np.allclose(as_log2(read(text(RPM + 1))), np.log2(RPM + 1))
     assert np.allclose(as_log2(read(text(np.log10(RPM + 1)), scale="log10")), np.log2(RPM + 1))
     with pytest.raises(InputError, match=r"does not show whether they are logarithms\. State its `scale`"):

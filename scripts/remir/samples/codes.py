@@ -144,6 +144,11 @@ def read_numbers(cells: pd.Series, path: Path) -> np.ndarray:
     return numbers(cells.mask(is_unknown(cells), ""), path).to_numpy()
 
 
+def rough_numbers(cells: pd.Series) -> pd.Series:
+    """A column as floats, NaN for any other text. For the checks of a design, which a slip must not stop."""
+    return pd.to_numeric(cells.mask(is_unknown(cells)).str.replace(",", "."), errors="coerce")
+
+
 def without_units(cells: pd.Series) -> pd.Series:
     """`45 years`, `>89` and `90+` as ages, and `70%` as a purity."""
     bare = cells.str.replace(r"(?i)^(?:[<>≤≥]=? ?)?([\d.,]+) ?(?:\+|%|y|yo|yrs?|years?(?: old)?)?$", r"\1", regex=True)

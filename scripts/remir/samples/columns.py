@@ -104,8 +104,9 @@ def time_columns(columns: Iterable[str]) -> dict[str, str]:
 def event_columns(columns: Iterable[str]) -> dict[str, str]:
     """As `time_columns`, for the columns that say whether the event came."""
     found = _endpoints(list(columns), _EVENTS)
-    # A plain `event` is surer than a `status`.
-    return dict(sorted(found.items(), key=lambda item: plain_name(item[0]) != "event"))
+    # A plain `event` is the surest. A plain `status` is the least so, as it may tell cases from controls.
+    doubt = {"event": -1, "status": 1}
+    return dict(sorted(found.items(), key=lambda item: doubt.get(plain_name(item[0]), 0)))
 
 
 def _endpoints(columns: list[str], patterns: dict[str, str]) -> dict[str, str]:

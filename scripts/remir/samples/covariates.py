@@ -38,12 +38,13 @@ def choose_covariates(facts: Facts, question: Question, outcome: np.ndarray, blo
     wanted = _named(facts, question) if named else _defaults(facts, question)
     if question.covariates and (unlisted := [column for column in chosen.batches if column not in wanted]):
         facts.notes.append(f"The findings are not adjusted for {examples(unlisted)}, which `covariates` leaves out.")
+    taken = np.empty((len(blocks), 0))
     # Beside pairs, such as days, each patient has an effect too.
     if question.blocks and {"pair", "patient"} <= {role for role, _ in facts.roles.values()}:
         patient = next(column for column, (role, _) in facts.roles.items() if role == "patient")
-        if not _problem(block := encode(labels := facts.labels(patient)), outcome, blocks, blocks[:, :0]):
-            chosen.terms[patient], blocks = labels, np.column_stack([blocks, block])
-    taken = blocks[:, :0]
+        labels = facts.labels(patient)
+        if not _problem(encode(labels), outcome, blocks, taken):
+            chosen.terms[patient], blocks = labels, np.column_stack([blocks, encode(labels)])
     for column, kind in wanted.items():
         values = chosen.batches[column] if column in chosen.batches else _parse(facts, column)
         block = encode(values)
@@ -65,6 +66,7 @@ def choose_covariates(facts: Facts, question: Question, outcome: np.ndarray, blo
 
 
 def _named(facts: Facts, question: Question) -> dict[str, str]:
+    """The columns under `covariates`, in the form of `_defaults`."""
     wanted = {}
     for name in question.covariates or []:
         column = find_column(name, facts.sheet.columns, facts.path, "covariates")
@@ -79,7 +81,7 @@ def _named(facts: Facts, question: Question) -> dict[str, str]:
 
 
 def _defaults(facts: Facts, question: Question) -> dict[str, str]:
-    """Every batch, and the plainest column of each other kind, unless the phenotype is of that kind."""
+    """Columns with their kind: every batch, and the plainest of each other kind that the phenotype is not of."""
     outcomes = [column for column, (role, _) in facts.roles.items() if role in ("group", "time")]
     wanted: dict[str, str] = {}
     for kind in _DEFAULTS:
@@ -99,6 +101,7 @@ def _is_tissue(samples: pd.DataFrame) -> bool:
 
 
 def _parse(facts: Facts, column: str) -> np.ndarray:
+    """A column as floats if it is a measurement, and otherwise as labels."""
     cells = facts.sheet[column]
     is_amount = bool(columns_of("age", [column]) or columns_of("purity", [column]))
     if codes.is_numeric(bare := codes.without_units(cells) if is_amount else cells):
@@ -135,6 +138,7 @@ def _problem(block: np.ndarray, outcome: np.ndarray, blocks: np.ndarray, taken: 
 
 
 def encode(values: np.ndarray) -> np.ndarray:
+    """`named_columns` without the names."""
     return named_columns("", values).to_numpy(dtype=float)
 
 

@@ -95,36 +95,31 @@ def read_design(
     values: pd.DataFrame | None = None,
     scale: str = "",
     sample_column: str = "sample",
+    *,
+    check_repeats: bool = True,
 ) -> Design:
     """Give each column of a sheet its role, and check the design against the measurements.
 
     `sheet` is text, indexed by line, with the names under `sample`; `path` names it in messages. `values` has features
     in rows and a column for each row of the sheet, on the given `scale`. With them, lanes of one library become one
-    sample (see `Design.merge`), and repeated samples that the sheet does not declare raise `InputError`.
-    `sample_column` is what the file calls the column of names.
+    sample (see `Design.merge`), and repeated samples that the sheet does not declare raise `InputError`, unless
+    `check_repeats` is off. `sample_column` is what the file calls the column of names.
     """
     if values is not None and values.shape[1] != len(sheet):
         raise ValueError(f"`values` has {values.shape[1]} columns, but the sheet has {len(sheet)} rows.")
     facts = read_facts(sheet, path, question)
     matrix = None if values is None else values.to_numpy()
     merged_into = _find_merges(facts, question, matrix, scale)
-    if len(rows := np.unique(merged_into, return_index=True)[1]) < len(sheet):
-        taken = {name: np.asarray(one)[rows] if np.ndim(one) else one for name, one in facts.values.items()}
-        facts = replace(facts, sheet=sheet.iloc[rows], values=taken)
-        facts.values["independent"] = independent_samples(facts.samples)
+    if merged_into.max() + 1 < len(sheet):
+        facts = _facts_of_merged(facts, merged_into)
         matrix = None if matrix is None else _merge(matrix, merged_into, scale)
-        if len(rows) <= max(2, facts.samples["group"].nunique()):
-            raise InputError(
-                f"{path}: no replicates are left to measure the noise. {facts.notes[-1]} If the samples are "
-                "independent after all, give each a `patient` of its own."
-            )
 
-    blocks = _pair_patients(facts) if question.blocks else np.empty((len(rows), 0))
+    index = pd.RangeIndex(len(facts.sheet))
+    blocks = _pair_patients(facts) if question.blocks else np.empty((len(index), 0))
     outcome = _outcome(facts, question)
     chosen = choose_covariates(facts, question, outcome, blocks)
     facts.values["batch"] = next(iter(chosen.batches.values()), "")
     table = _role_table(facts, question)
-    index = pd.RangeIndex(len(rows))
     design = Design(
         samples=facts.samples,
         terms=pd.DataFrame(chosen.terms, index),
@@ -135,10 +130,24 @@ def read_design(
         sentence=_sentence(table, facts.samples, question),
         notes=list(dict.fromkeys(facts.notes)),
     )
-    if matrix is not None and not design.samples["patient_known"].any():
+    if check_repeats and matrix is not None and not design.samples["patient_known"].any():
         _require_no_hidden_patients(design, facts, outcome, profiles(matrix, scale))
     written = {"sample": sample_column, "sample.1": "sample"} if sample_column != "sample" else {}
     return replace(design, table=table.assign(column=[written.get(name, name) for name in table["column"]]))
+
+
+def _facts_of_merged(facts: Facts, merged_into: np.ndarray) -> Facts:
+    """Each merged sample takes the facts of its first row."""
+    rows = np.unique(merged_into, return_index=True)[1]
+    taken = {name: np.asarray(one)[rows] if np.ndim(one) else one for name, one in facts.values.items()}
+    facts = replace(facts, sheet=facts.sheet.iloc[rows], values=taken)
+    facts.values["independent"] = independent_samples(facts.samples)
+    if len(rows) <= max(2, facts.samples["group"].nunique()):
+        raise InputError(
+            f"{facts.path}: no replicates are left to measure the noise. {facts.notes[-1]} If the samples are "
+            "independent after all, give each a `patient` of its own."
+        )
+    return facts
 
 
 def _merge(values: np.ndarray, merged_into: np.ndarray, scale: str) -> np.ndarray:
@@ -149,6 +158,7 @@ def _merge(values: np.ndarray, merged_into: np.ndarray, scale: str) -> np.ndarra
 
 
 def _find_merges(facts: Facts, question: Question, values: np.ndarray | None, scale: str) -> np.ndarray:
+    """`Design.merged_into`: lanes of one library, and repeats of a patient for whom no pair's effect can be fitted."""
     samples = facts.samples
     first = np.arange(len(samples))
     if values is not None and scale == "counts":
@@ -185,13 +195,13 @@ def _pair_patients(facts: Facts) -> np.ndarray:
 
 def _outcome(facts: Facts, question: Question) -> np.ndarray:
     """What the study explains, as numeric columns."""
-    if question.phenotype and not any(role == "event" for role, _ in facts.roles.values()):
+    if any(role == "event" for role, _ in facts.roles.values()) and question.phenotype:
+        return encode(np.asarray(facts.values["time"]))
+    if question.phenotype:
         cells = phenotype_cells(facts.sheet, facts.path, question.phenotype)
-        values = pd.to_numeric(cells.mask(codes.is_unknown(cells)).str.replace(",", "."), errors="coerce")
+        values = codes.rough_numbers(cells)
         if values.nunique() > MOST_LABELS and codes.is_numeric(cells):
             return encode(values.to_numpy(dtype=float))
-    elif question.phenotype:
-        return encode(np.asarray(facts.values["time"]))
     return encode(np.asarray(facts.values["group"], dtype=object))
 
 

@@ -57,6 +57,7 @@ class Facts:
     path: Path
     roles: dict[str, Role]
     values: dict[str, Any] = field(default_factory=dict)
+    """The columns of `Design.samples` that have been read so far."""
     notes: list[str] = field(default_factory=list)
 
     def free(self, kind: str) -> list[str]:
@@ -94,6 +95,7 @@ def phenotype_cells(sheet: pd.DataFrame, path: Path, name: str) -> pd.Series:
 
 
 def read_facts(sheet: pd.DataFrame, path: Path, question: Question) -> Facts:
+    """All that the sheet says without the matrix. The order matters, since a column keeps the first role it gets."""
     require_at_least(len(sheet), 1, "samples", path)
     own = {column: role for column, role in question.own.items() if column in sheet}
     facts = Facts(sheet, path, {"sample": ("sample", "Names the samples.")} | own)
@@ -141,14 +143,20 @@ def _read_survival(facts: Facts, question: Question, phenotype: pd.Series | None
         facts.roles |= dict.fromkeys(last_seen, ("time", f"The time where {time!r} has none."))
         why = "Named by `event`" if event else f"Stands beside {time!r}"
         facts.roles[survival.event_column] = ("event", f"{why}: whether the event came, or the time is censored.")
-    elif phenotype is not None and time_columns([str(phenotype.name)]) and plain_name(str(phenotype.name)) != "time":
-        if codes.is_numeric(phenotype) and phenotype.nunique() > MOST_LABELS:
-            facts.notes.append(
-                f"No event stands beside {phenotype.name!r}, so it is taken as a plain number. If some times are "
-                "censored, name the column that says so under `event`."
-            )
+    elif phenotype is not None and _is_survival_time(phenotype):
+        facts.notes.append(
+            f"No event stands beside {phenotype.name!r}, so it is taken as a plain number. If some times are "
+            "censored, name the column that says so under `event`."
+        )
     elif question.survival and len(lone := [one for one in sheet.columns if plain_name(one) in ("time", "event")]) == 1:
         facts.notes.append(f"Survival needs both 'time' and 'event', and the sheet has only {lone[0]!r}.")
+
+
+def _is_survival_time(cells: pd.Series) -> bool:
+    """A plain `time` may as well be that of a time course."""
+    name = str(cells.name)
+    is_named_so = bool(time_columns([name])) and plain_name(name) != "time"
+    return is_named_so and codes.is_numeric(cells) and cells.nunique() > MOST_LABELS
 
 
 def _read_groups(facts: Facts, question: Question, phenotype: pd.Series | None, barcodes: list[Barcode | None]) -> None:
@@ -211,12 +219,11 @@ def _phenotype_groups(facts: Facts, cells: pd.Series) -> np.ndarray:
         facts.notes.append(f"In {cells.name!r}, {examples(coded.unique())} was read as unknown.")
     known = cells.mask(is_unknown(cells), "")
     if codes.is_numeric(cells) and known.nunique() > MOST_LABELS:
-        values = pd.to_numeric(known.str.replace(",", "."), errors="coerce").to_numpy()
+        values = codes.rough_numbers(cells).to_numpy()
         if not np.isnan(values).all():
             low, high = np.nanquantile(values, [1 / 3, 2 / 3])
-            return np.select([values <= low, values <= high, values > high], ["low", "middle", "high"], "").astype(
-                object
-            )
+            thirds = np.select([values <= low, values <= high, values > high], ["low", "middle", "high"], "")
+            return thirds.astype(object)
     stages = known.map(stage_number)
     if not codes.is_numeric(cells) and stages[known != ""].notna().all():
         return stages.map(dict(enumerate(ROMAN))).fillna("").to_numpy(dtype=object)
@@ -256,7 +263,7 @@ def _read_clinical(facts: Facts, question: Question) -> None:
     facts.values |= dict.fromkeys(("age", "purity", "stage"), np.nan) | {"sex": "", "batch": ""}
     for kind in ("age", "purity"):
         if (found := facts.free(kind)) and codes.is_numeric(cells := codes.without_units(sheet[found[0]])):
-            values = pd.to_numeric(cells.mask(is_unknown(cells)).str.replace(",", "."), errors="coerce").to_numpy()
+            values = codes.rough_numbers(cells).to_numpy()
             in_days = kind == "age" and np.nanmedian(values) > OLDEST
             facts.values[kind] = values // DAYS_A_YEAR if in_days else values
     if found := facts.free("sex"):

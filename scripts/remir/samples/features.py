@@ -32,11 +32,17 @@ _MATURE_NAME = r"[a-z]{3,4}-(?:miR-[^|]+|let-[^|]+[35]p)"
 _JOINED = [
     re.compile(pattern)
     for pattern in (
+        # ENSG00000141510_TP53
         rf"(?P<name>{_ENSEMBL})(?:[_|:;,]+|\s+\(?)(?!PAR_Y$)(?P<symbol>[^|()\s]+)\)?",
+        # TP53|ENSG00000141510
         rf"(?P<symbol>[^|()\s]+?)(?:[_|:;,]+|\s+\(?)(?P<name>{_ENSEMBL})\)?",
+        # hsa-let-7a-5p|MIMAT0000062
         rf"(?P<name>{_MATURE_NAME})\|MIMAT\d+",
+        # hsa-mir-21|MIMAT0000076 and mature,MIMAT0000076
         r"(?:\S*-mir-\S+[|,]|\S*-let-\S+[|,])?(?:mature,|star,)?(?P<name>MIMAT\d+)(?:_st)?",
+        # hsa-miR-21-5p_MIMAT0000076_Homo_sapiens, hsa-miR-21-5p|0.04 and hsa-miR-21-5p_st
         rf"(?P<name>{_MIRNA_NAME})(?:[_ ]MI(?:MAT)?\d+.*|\|[\d.]+|_st|\s*\(\++ See note below\))",
+        # TP53|7157 and ?|100130426
         r"(?P<name>[^|\s?]+)\|(?P<id>\d+)(?:_calculated)?",
         r"\?\|(?P<name>\d+)(?:_calculated)?",
     )
@@ -163,7 +169,8 @@ def require_no_repeats(measured: Measured, lines: pd.Series) -> None:
     names = measured.values.index
     if len(repeated := names[names.duplicated()].unique()):
         found = lines.index[lines == repeated[0]]
-        place = f", lines {found[0]} and {found[1]}" if len(found) > 1 and lines.index[0] else ""
+        # The rows of a series matrix or an archive are numbered from 0, and not by line.
+        place = f", lines {found[0]} and {found[1]}" if len(found) > 1 and lines.index[0] > 0 else ""
         raise InputError(
             f"{measured.path}{place}: duplicate feature names: {examples(repeated)}. Merge or rename them."
         )

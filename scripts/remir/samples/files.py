@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from remir.errors import InputError, examples
 from remir.formats.agilent import read_agilent
 from remir.formats.archives import archive_member, read_start
+from remir.formats.bundles import is_tar
 from remir.formats.geo import read_soft
 from remir.formats.grid import Grid, read_grids
 from remir.formats.measures import best_measure
@@ -44,14 +44,13 @@ def read_samples(path: Path, wanted: Sequence[Wanted], sheet: Path, partial: boo
     With `partial`, samples that a matrix lacks are left out, since they may be on the series' other platform.
     """
     refuse_unsupported(path)
-    first_bytes = read_start(path)
-    if first_bytes[257:262] == b"ustar":
+    if is_tar(path):
         parts = []
         for accession, group in _by_accession(wanted).items():
             with archive_member(path, accession) as member:
                 parts += [replace(part, path=path) for part in read_samples(member, group, sheet)]
         return parts
-    start = decode(first_bytes).lstrip('" \r\n')
+    start = decode(read_start(path)).lstrip('" \r\n')
     if start.startswith("^"):
         return _from_soft(path, wanted)
     if start.startswith("TYPE\t"):
@@ -112,8 +111,7 @@ def _from_soft(path: Path, wanted: Sequence[Wanted]) -> list[Measured]:
         if absent := [name for name in names if name not in table.columns]:
             raise InputError(f"{path}: {accession} has no column {absent[0]!r}, only {examples(table.columns, 12)}.")
         values = number_columns(table[names], path).set_axis([sample.sample for sample in group], axis=1)
-        no_symbols, no_controls = np.full(len(values), "", dtype=object), np.zeros(len(values), dtype=bool)
-        part = Measured(values.set_axis(pd.Index(table.iloc[:, 0], dtype=str)), path, no_symbols, no_controls)
+        part = Measured.of(values.set_axis(pd.Index(table.iloc[:, 0], dtype=str)), path)
         parts.append(replace(describe_features(part, pd.DataFrame()), taxon=metadata.get("taxid_ch1", [""])[0]))
     return parts
 

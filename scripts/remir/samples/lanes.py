@@ -13,7 +13,9 @@ REPLICATE_VARIATION = 0.1
 NEIGHBOURS = 8  # of each column that are examined; lanes join through each other
 _VARIATIONS = np.array([0, 0.005, 0.01, LANE_VARIATION, 0.02, 0.03, 0.04, 0.05, 0.07, REPLICATE_VARIATION, 0.2, 0.4])
 _TAILS, _T_SCALE = 10, 0.85  # a t with these degrees of freedom fits normal values best at this squared scale
-_DOUBT, _PROOF = 1.5, 8  # differences of log likelihood
+# Lanes must fit within the first of the best log likelihood, and better by the second than replicates do.
+_DOUBT, _PROOF = 1.5, 8
+_COPY = 0.05  # a median squared difference, where counting noise gives 0.45
 _ROWS_AT_ONCE = 500
 
 
@@ -34,13 +36,14 @@ def _candidates(top: np.ndarray) -> np.ndarray:
     """Pairs of rows that are near enough to be worth the test. Square roots make counting noise the same everywhere."""
     totals = np.maximum(top.sum(axis=1), 1)
     roots = np.sqrt(top / totals[:, None])
-    pairs = []
+    pairs, most = [], min(NEIGHBOURS, len(top) - 1)
     for start in range(0, len(top), _ROWS_AT_ONCE):
         rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(top)))
         by_counting = top.shape[1] / 4 * (1 / totals[rows, None] + 1 / totals)
+        # The squared distance of each pair, over twice what counting noise gives plus what replicates add.
         ratio = (2 - 2 * roots[rows] @ roots.T) / (2 * by_counting + REPLICATE_VARIATION**2 / 2)
         ratio[rows - start, rows] = np.inf
-        nearest = np.argpartition(ratio, min(NEIGHBOURS, len(top) - 1) - 1, axis=1)[:, : min(NEIGHBOURS, len(top) - 1)]
+        nearest = np.argpartition(ratio, most - 1, axis=1)[:, :most]
         row, place = np.nonzero(np.take_along_axis(ratio, nearest, axis=1) < 1)
         pairs.append(np.column_stack([rows[row], nearest[row, place]]))
     return np.unique(np.sort(np.vstack(pairs), axis=1), axis=0)
@@ -58,7 +61,7 @@ def are_lanes(first: np.ndarray, second: np.ndarray) -> bool:
     variance = total * share * (1 - share)
     squares = (first - total * share) ** 2 / variance
     # A copy of a column has no noise at all. It is a duplicate, and summing it would invent reads.
-    if np.median(squares) < 0.05:
+    if np.median(squares) < _COPY:
         return False
     # A t likelihood, so that a few features with a lane's bias do not decide.
     spreads = 1 + 2 * _VARIATIONS[:, None] ** 2 * variance

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -22,6 +23,8 @@ FEW_FEATURES = 50
 
 @dataclass(frozen=True)
 class Located:
+    """A reading of a table, the sheet's column that names its samples, and how the names pair up."""
+
     view: View
     sheet: Sheet
     column: str
@@ -86,23 +89,32 @@ class Located:
         )
 
 
+class _Fit(NamedTuple):
+    """How well a sheet fits a table. The better compares as greater."""
+
+    matches: bool
+    has_trait: bool
+    samples: int
+
+
 def locate(grids: Iterable[Grid], sheets: Sequence[Sheet], trait: str = "") -> Located:
     """The first of a workbook's tables that has the samples and their features, with the sheet that fits it."""
 
-    def merit(found: Located) -> tuple[bool, bool, int]:
+    def fit(found: Located) -> _Fit:
         has_trait = simplify(trait) in map(simplify, found.sheet.table.columns)
         # One workbook may hold both, and then its matrix must not serve as its sheet.
-        is_itself = len(sheets) > 1 and found.sheet.name == found.view.grid.sheet != ""
-        return bool(found.match.pairs) and not is_itself, has_trait, 0 if is_itself else len(found.match.rows)
+        if len(sheets) > 1 and found.sheet.name == found.view.grid.sheet != "":
+            return _Fit(False, has_trait, 0)
+        return _Fit(bool(found.match.pairs), has_trait, len(found.match.rows))
 
     tried: list[Located] = []
     for grid in grids:
-        tried.append(found := max((_in_grid(grid, sheet) for sheet in sheets), key=merit))
+        tried.append(found := max((_in_grid(grid, sheet) for sheet in sheets), key=fit))
         has_features = len(found.features) >= FEW_FEATURES or are_mirnas(found.features)
-        if has_features and merit(found)[2] > len(found.sheet.table) / 2:
+        if has_features and fit(found).samples > len(found.sheet.table) / 2:
             break
-    most = max(merit(one)[2] for one in tried)
-    found = max(tried, key=lambda one: (merit(one)[2] > most / 2, are_mirnas(one.features), len(one.features)))
+    most = max(fit(one).samples for one in tried)
+    found = max(tried, key=lambda one: (fit(one).samples > most / 2, are_mirnas(one.features), len(one.features)))
     if not found.match.pairs:
         raise found.mismatch([one.view.grid.sheet for one in tried])
     grid = found.view.grid
@@ -113,6 +125,7 @@ def locate(grids: Iterable[Grid], sheets: Sequence[Sheet], trait: str = "") -> L
 
 
 def _in_grid(grid: Grid, sheet: Sheet) -> Located:
+    """The first reading of the table that matches most of the samples, or else the one that matches the most."""
     named = {name for column in sheet.candidates for name in sheet.table[column]}
     tried = []
     # Whole names come first, either way round: person 1 of PLINK's rows is not the marker snp_1_A of its columns.

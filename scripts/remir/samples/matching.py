@@ -45,7 +45,7 @@ class Match:
 def _fold(name: str) -> str:
     """R puts dots for dashes and spaces, and X before a digit; a spreadsheet drops a number's leading zeros."""
     folded = re.sub(r"[-._ /\\\u2010-\u2015]", ".", re.sub(r"^X(?=\d)", "", name)).casefold()
-    return folded.lstrip("0") or "0" if folded.isdigit() else folded
+    return (folded.lstrip("0") or "0") if folded.isdigit() else folded
 
 
 _SPELLINGS: list[tuple[Callable[[str], str], str]] = [
@@ -161,6 +161,7 @@ def _inside(short: dict[int, str], long: dict[int, str]) -> tuple[list[tuple[int
         for place, name in long.items()
         if (found := {run: around for run, around in _runs_of_words(name).items() if run in wanted})
     }
+    # A long name may hold several short ones. It is that of the decoration that most samples have, then the longest.
     names_with: dict[str, set[str]] = defaultdict(set)
     for found in hits.values():
         for run, around in found.items():

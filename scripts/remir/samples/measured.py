@@ -35,6 +35,11 @@ class Measured:
     columns: dict[str, str] = field(default_factory=dict)
     """What the matrix's file calls each sample."""
 
+    @classmethod
+    def of(cls, values: pd.DataFrame, path: Path) -> "Measured":
+        """With no symbols and no control probes."""
+        return cls(values, path, np.full(len(values), "", dtype=object), np.zeros(len(values), dtype=bool))
+
     def take(self, rows: np.ndarray) -> "Measured":
         """Some features, by their places or a mask."""
         return replace(

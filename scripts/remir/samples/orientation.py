@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from remir.formats.measures import choose_measure
 from remir.formats.numbers import is_missing, looks_numeric
 from remir.samples.features import describe_features
 from remir.samples.measured import Measured, left_out
-from remir.samples.scale import are_genotypes
+from remir.samples.scale import CALLS, are_genotypes
 from remir.samples.sheets import SAMPLE_COLUMNS
 
 # What PLINK and R/qtl write before the markers.
@@ -24,6 +25,17 @@ NO_CALL_CODES = (-9, -1)
 # More rows than this for each sample are no accident.
 LONG_TABLE = 4
 ROWS_JUDGED = 200
+# With samples in rows, their names are sought in so many of the first columns, and so many candidates are tried.
+LEADING_COLUMNS, MOST_NAMING_COLUMNS = 8, 3
+
+
+class _Part(NamedTuple):
+    """The rows and columns of a table that hold the chosen samples' values."""
+
+    grid: Grid
+    columns: list[int]
+    features: pd.Series
+    note: str
 
 
 @dataclass(frozen=True)
@@ -42,35 +54,37 @@ class View:
         labels = [self.labels[one] for one in chosen]
         self._require_once(labels)
         places = [self.places[one] for one in chosen]
-        grid, notes = self.grid, [*self.grid.notes, self.note]
-        if self.in_rows:
-            features = self.features(not_features)
-            grid = replace(grid, names=grid.names.iloc[places], cells=grid.cells.iloc[places])
-            names, descriptions = pd.Series(grid.cells.columns[features], name="", dtype=str), pd.DataFrame()
-            notes.append(left_out(grid.cells.columns.delete(features), "column", "of facts about the samples"))
-        else:
-            grid = grid.take(~grid.names.map(simplify).isin(not_features).to_numpy()) if not_features else grid
-            facts = np.arange(len(grid.names)) < _rows_of_facts(grid, places)
-            notes.append(left_out(grid.names[facts], "row", "of facts about the samples"))
-            grid = grid.take(~facts)
-            features, names, descriptions = places, grid.names, grid.descriptions
+        grid, columns, names, dropped = (self._from_rows if self.in_rows else self._from_columns)(places, not_features)
         require_no_dates(names, grid.path)
         if names.empty:
             raise InputError(f"{grid.path} has no features.")
         if grid.has_calls:
-            calls = grid.cells.iloc[:, features]
-            values, note = count_alleles(
-                (calls.T if self.in_rows else calls).set_axis(names).set_axis(samples, axis=1), grid.path
-            )
+            calls = grid.cells.iloc[:, columns].T if self.in_rows else grid.cells.iloc[:, columns]
+            values, note = count_alleles(calls.set_axis(names).set_axis(samples, axis=1), grid.path)
         else:
-            values, note = _without_codes(grid.floats(features).T if self.in_rows else grid.floats(features))
+            values, note = _without_codes(grid.floats(columns).T if self.in_rows else grid.floats(columns))
         frame = pd.DataFrame(values, pd.Index(names.to_numpy(), dtype=str), pd.Index(samples, dtype=str), copy=False)
-        measured = Measured(frame, grid.path, np.full(len(names), "", dtype=object), np.zeros(len(names), dtype=bool))
-        measured = replace(measured, columns=dict(zip(samples, labels, strict=True))).noting(*notes, note)
-        measured = describe_features(measured, descriptions, str(names.name))
+        measured = replace(Measured.of(frame, grid.path), columns=dict(zip(samples, labels, strict=True)))
+        measured = measured.noting(*grid.notes, self.note, dropped, note)
+        measured = describe_features(measured, pd.DataFrame() if self.in_rows else grid.descriptions, str(names.name))
         if (measured.values.index == "").any():
             raise InputError(f"{grid.path}, line {(names == '').idxmax()}: the feature has no name.")
         return measured
+
+    def _from_rows(self, places: list[int], not_features: Collection[str]) -> _Part:
+        features, headings = self.features(not_features), self.grid.cells.columns
+        grid = replace(self.grid, names=self.grid.names.iloc[places], cells=self.grid.cells.iloc[places])
+        note = left_out(headings.delete(features), "column", "of facts about the samples")
+        return _Part(grid, features, pd.Series(headings[features], name="", dtype=str), note)
+
+    def _from_columns(self, places: list[int], not_features: Collection[str]) -> _Part:
+        grid = self.grid
+        if not_features:
+            grid = grid.take(~grid.names.map(simplify).isin(not_features).to_numpy())
+        facts = np.arange(len(grid.names)) < _rows_of_facts(grid, places)
+        note = left_out(grid.names[facts], "row", "of facts about the samples")
+        grid = grid.take(~facts)
+        return _Part(grid, places, grid.names, note)
 
     def _require_once(self, labels: list[str]) -> None:
         found = pd.Series(self.labels, dtype=str)
@@ -109,12 +123,12 @@ def row_views(grid: Grid) -> Iterator[View]:
     columns = [grid.names, *(cells for _, cells in grid.descriptions.items())]
     columns += [
         as_text(grid.cells.iloc[:, place])
-        for place, name in enumerate(grid.cells.columns[:8])
+        for place, name in enumerate(grid.cells.columns[:LEADING_COLUMNS])
         if simplify(name) in SAMPLE_COLUMNS
     ]
     columns.sort(key=lambda cells: simplify(str(cells.name)) not in SAMPLE_COLUMNS)
     note = f"{grid.path.name} has samples in rows, and was transposed."
-    for cells in columns[:3]:
+    for cells in columns[:MOST_NAMING_COLUMNS]:
         yield View(grid, list(cells), list(range(len(cells))), in_rows=True, note=note)
 
 
@@ -135,7 +149,7 @@ def _are_markers(cells: pd.DataFrame, has_calls: bool) -> np.ndarray:
     numbers[:, ~typed] = pd.to_numeric(distinct, errors="coerce")[codes].reshape(len(cells), -1)
     if has_calls:
         return np.mean(np.nan_to_num(numbers) != 0, axis=0) < 0.5
-    return np.all(np.isin(numbers, [*NO_CALL_CODES, *range(4)]) | np.isnan(numbers), axis=0)
+    return np.all(np.isin(numbers, [*NO_CALL_CODES, *CALLS]) | np.isnan(numbers), axis=0)
 
 
 def _are_calls(cells: pd.DataFrame) -> bool:
@@ -145,7 +159,9 @@ def _are_calls(cells: pd.DataFrame) -> bool:
 
 def _without_codes(values: np.ndarray) -> tuple[np.ndarray, str]:
     """Beside genotypes from 0 to 2, -9 and -1 stand for no call."""
-    is_code = np.isin(values, NO_CALL_CODES) if np.nanmax(values[:100], initial=0) <= 3 else np.zeros(0, dtype=bool)
+    if np.nanmax(values[:ROWS_JUDGED], initial=0) > max(CALLS):
+        return values, ""
+    is_code = np.isin(values, NO_CALL_CODES)
     if not is_code.any():
         return values, ""
     calls = values[~is_code & np.isfinite(values)]

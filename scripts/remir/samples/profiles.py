@@ -1,5 +1,7 @@
 """Samples as vectors that can be compared, whatever the scale of their values."""
 
+import math
+
 import numpy as np
 
 from remir.methods.count_scaling import size_factors
@@ -31,7 +33,8 @@ def profiles(values: np.ndarray, scale: str) -> np.ndarray:
     rows = rows[np.argsort(-means[rows], kind="stable")]
     if scale not in ("counts", "genotypes") and len(rows) > 2 * MOST_FEATURES:
         rows = rows[: len(rows) // 2]  # the lower half of an array is background
-    chosen = np.array(values[rows[:: -(-len(rows) // MOST_FEATURES) or 1]].T, dtype=float)
+    step = max(1, math.ceil(len(rows) / MOST_FEATURES))
+    chosen = np.array(values[rows[::step]].T, dtype=float)
     if not chosen.size:
         return chosen
     if scale == "counts":

@@ -1,7 +1,9 @@
 """The checks that open an analysis: depth, components, correlations, suspect samples and confounded batches."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ from remir.samples.covariates import residualise
 from remir.samples.design import Design
 from remir.samples.profiles import AMOUNTS, profiles, unit_rows
 from remir.samples.sexes import find_wrong_sexes
-from remir.samples.suspects import find_duplicates, find_outliers, find_swaps, nearest
+from remir.samples.suspects import LEAST_IN_GROUP, Neighbours, find_duplicates, find_outliers, find_swaps, nearest
 
 FEW_MATCHED = 0.5  # of the feature names
 SHALLOW = 0.1  # of the median depth
@@ -21,7 +23,9 @@ CONFOUNDED = 0.3  # the share of the groups' variance that a batch explains, bey
 CONFOUNDED_LEVEL = 0.01
 LEAST_FEATURES = 20  # for distances between samples to mean anything
 MOST_GROUPS = 6  # among which swaps are sought
-MOST_IN_HEATMAP = 300
+MOST_IN_HEATMAP, MOST_FLAGGED_IN_HEATMAP = 300, 30
+FEW_IN_HEATMAP = 30  # so few stand by condition, and more by batch and component
+FLAGS = ("shallow", "outlier", "swap", "duplicate")  # a sample gets the last that applies
 COLUMNS = ["matrix", "sample", "group", "batch", "depth", "detected", "pc1", "pc2", "correlation", "nearest", "flag"]
 
 
@@ -63,6 +67,8 @@ class Panel:
     correlation: np.ndarray
     is_checked: bool
     """Whether it has enough features for its samples to be compared."""
+    shows_swaps: bool
+    """Whether it also has groups between which a swap could be seen."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +90,19 @@ class Quality:
         if not any(panel.is_checked for panel in self.panels):
             return ["The features are too few to show an outlying, swapped or duplicated sample."]
         batches = ", and no batch is confounded with the groups" if has_batch else ""
-        return [f"No sample is outlying or looks swapped or duplicated{batches}."]
+        if all(panel.shows_swaps for panel in self.panels):
+            return [f"No sample is outlying or looks swapped or duplicated{batches}."]
+        return [
+            f"No sample is outlying or looks duplicated{batches}. A swap would show only between groups of at least "
+            f"{LEAST_IN_GROUP} samples, and at most {MOST_GROUPS} groups."
+        ]
+
+
+class _Alarm(NamedTuple):
+    flag: str
+    places: list[int]
+    """Of the samples that raised it."""
+    sentence: str
 
 
 def assess(assays: Sequence[Assay], matches: Sequence[NameMatch] = ()) -> Quality:
@@ -98,11 +116,15 @@ def assess(assays: Sequence[Assay], matches: Sequence[NameMatch] = ()) -> Qualit
         panels.append(panel)
         batches = _confounded_batches(assay.design)
         placed = found if is_one_sheet else found + batches
-        warnings += [f"In {assay.name!r}, {one}" if len(assays) > 1 else one[0].upper() + one[1:] for one in placed]
+        warnings += [f"In {assay.name!r}, {one}" if len(assays) > 1 else _capitalised(one) for one in placed]
     if assays and is_one_sheet:
-        warnings += [one[0].upper() + one[1:] for one in _confounded_batches(assays[0].design)]
+        warnings += map(_capitalised, _confounded_batches(assays[0].design))
     table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS)
     return Quality(table, unmatched, warnings, panels)
+
+
+def _capitalised(sentence: str) -> str:
+    return sentence[0].upper() + sentence[1:]
 
 
 def _unmatched(match: NameMatch) -> str:
@@ -123,7 +145,8 @@ def _assess(assay: Assay) -> tuple[pd.DataFrame, Panel, list[str]]:
     if values.shape[1] != len(samples):
         raise ValueError(f"{assay.name!r} has {values.shape[1]} columns, but its design has {len(samples)} samples.")
     logs = profiles(values, assay.scale)
-    if assay.scale != "genotypes" and logs.shape[1] >= LEAST_FEATURES:
+    is_checked = logs.shape[1] >= LEAST_FEATURES
+    if is_checked and assay.scale != "genotypes":
         # An array that is brighter throughout is not another kind of sample.
         logs = logs - np.median(logs - logs.mean(axis=0), axis=1, keepdims=True)
     scores, explained = _components(logs)
@@ -141,36 +164,56 @@ def _assess(assay: Assay) -> tuple[pd.DataFrame, Panel, list[str]]:
     batch = str(next(iter(assay.design.batches.columns), ""))
     if not batch and 1 < samples["pair"].nunique() <= MOST_GROUPS:
         table["batch"], batch = samples["pair"], "pair"
-    flags: dict[int, str] = {}
-    sentences = []
-    if is_checked := logs.shape[1] >= LEAST_FEATURES:
-        names, conditions = samples["sample"].to_numpy(), samples["condition"].to_numpy()
-        groups, patients = samples["group"].to_numpy(dtype=object), samples["patient"].to_numpy(dtype=object)
-        outliers = find_outliers(neighbours, groups, conditions)
-        duplicates = find_duplicates(neighbours, patients, conditions)
-        # A sample far from all would blur the groups. One that is only far for its own group may be the swap.
-        far = find_outliers(neighbours, np.zeros(len(groups)), conditions)
-        usable = np.where(np.isin(np.arange(len(groups)), list(far)), "", groups)
-        swaps = find_swaps(_within_pairs(logs, samples), usable, patients) if len(set(groups)) <= MOST_GROUPS else {}
-        outliers = {place: ratio for place, ratio in outliers.items() if place not in swaps}
-        flags = dict.fromkeys(outliers, "outlier") | dict.fromkeys(swaps, "swap")
-        flags |= {place: "duplicate" for pair in duplicates for place in pair}
-        sentences = [_of_duplicates(duplicates, names), _of_swaps(swaps, names, groups), _of_outliers(outliers, names)]
-    if wrong := find_wrong_sexes(assay.values, assay.scale, samples["sex"].to_numpy()):
-        flags |= dict.fromkeys(wrong, "swap")
-        sentences.append(
-            f"the genes of the sex chromosomes contradict the stated sex of {examples(samples['sample'][wrong], 5)}. "
-            "A swap is likely: check the labels."
-        )
-    if assay.scale == "counts" and len(shallow := table[table["depth"] < SHALLOW * table["depth"].median()]):
-        flags = dict.fromkeys(shallow.index, "shallow") | flags
-        verb = "has" if len(shallow) == 1 else "have"
-        sentences.append(f"{examples(shallow['sample'], 5)} {verb} under a tenth of the usual number of reads.")
-    table["flag"] = [flags.get(place, "") for place in range(len(table))]
+
+    alarms = [*(_suspects(logs, neighbours, samples) if is_checked else []), _wrong_sexes(assay)]
+    alarms = [alarm for alarm in [*alarms, _shallow(table, assay.scale)] if alarm.places]
+    table["flag"] = ""
+    for alarm in sorted(alarms, key=lambda alarm: FLAGS.index(alarm.flag)):
+        table.loc[alarm.places, "flag"] = alarm.flag
     shown = _heatmap_order(table.assign(condition=samples["condition"]))
     correlation = (rows[shown] @ rows[shown].T).astype(np.float32)
-    panel = Panel(assay.name, assay.scale, explained, batch, shown, correlation, is_checked)
-    return table[COLUMNS], panel, [sentence for sentence in sentences if sentence]
+    shows_swaps = is_checked and _can_show_swaps(samples["group"])
+    panel = Panel(assay.name, assay.scale, explained, batch, shown, correlation, is_checked, shows_swaps)
+    return table[COLUMNS], panel, [alarm.sentence for alarm in alarms]
+
+
+def _suspects(logs: np.ndarray, neighbours: Neighbours, samples: pd.DataFrame) -> list[_Alarm]:
+    names, conditions = samples["sample"].to_numpy(), samples["condition"].to_numpy()
+    groups, patients = samples["group"].to_numpy(dtype=object), samples["patient"].to_numpy(dtype=object)
+    duplicates = find_duplicates(neighbours, patients, conditions)
+    # A sample far from all would blur the groups. One that is only far for its own group may be the swap.
+    far = find_outliers(neighbours, np.zeros(len(groups)), conditions)
+    usable = np.where(np.isin(np.arange(len(groups)), list(far)), "", groups)
+    swaps = find_swaps(_within_pairs(logs, samples), usable, patients) if _can_show_swaps(samples["group"]) else {}
+    outliers = find_outliers(neighbours, groups, conditions)
+    outliers = {place: ratio for place, ratio in outliers.items() if place not in swaps}
+    return [
+        _Alarm("duplicate", [place for pair in duplicates for place in pair], _of_duplicates(duplicates, names)),
+        _Alarm("swap", list(swaps), _of_swaps(swaps, names, groups)),
+        _Alarm("outlier", list(outliers), _of_outliers(outliers, names)),
+    ]
+
+
+def _can_show_swaps(groups: pd.Series) -> bool:
+    sizes = groups[groups != ""].value_counts()
+    return groups.nunique() <= MOST_GROUPS and (sizes >= LEAST_IN_GROUP).sum() >= 2
+
+
+def _wrong_sexes(assay: Assay) -> _Alarm:
+    samples = assay.design.samples
+    wrong = find_wrong_sexes(assay.values, assay.scale, samples["sex"].to_numpy())
+    sentence = (
+        f"the genes of the sex chromosomes contradict the stated sex of {examples(samples['sample'][wrong], 5)}. "
+        "A swap is likely: check the labels."
+    )
+    return _Alarm("swap", wrong, sentence)
+
+
+def _shallow(table: pd.DataFrame, scale: str) -> _Alarm:
+    names = table["sample"][(scale == "counts") & (table["depth"] < SHALLOW * table["depth"].median())]
+    verb = "has" if len(names) == 1 else "have"
+    sentence = f"{examples(names, 5)} {verb} under a tenth of the usual number of reads."
+    return _Alarm("shallow", list(names.index), sentence)
 
 
 def _components(logs: np.ndarray) -> tuple[np.ndarray, list[float]]:
@@ -193,11 +236,11 @@ def _within_pairs(logs: np.ndarray, samples: pd.DataFrame) -> np.ndarray:
 
 
 def _heatmap_order(table: pd.DataFrame) -> np.ndarray:
-    is_few = len(table) <= MOST_IN_HEATMAP // 10
+    is_few = len(table) <= FEW_IN_HEATMAP
     ordered = table.sort_values(["group", "condition"] if is_few else ["group", "batch", "pc1"], kind="stable")
-    step = -(-len(table) // MOST_IN_HEATMAP)
+    is_sampled = np.arange(len(table)) % math.ceil(len(table) / MOST_IN_HEATMAP) == 0
     flagged = ordered["flag"] != ""
-    return ordered.index[(np.arange(len(table)) % step == 0) | (flagged & (flagged.cumsum() <= 30))].to_numpy()
+    return ordered.index[is_sampled | (flagged & (flagged.cumsum() <= MOST_FLAGGED_IN_HEATMAP))].to_numpy()
 
 
 def _of_outliers(outliers: dict[int, float], names: np.ndarray) -> str:
@@ -230,6 +273,7 @@ def _of_swaps(swaps: dict[int, str], names: np.ndarray, groups: np.ndarray) -> s
 
 
 def _confounded_batches(design: Design) -> list[str]:
+    """By an analysis of variance of the groups' indicators. `left` is the share that the batch does not explain."""
     sentences = []
     for column, labels in design.batches.items():
         known = ((labels != "") & (design.samples["group"] != "")).to_numpy()

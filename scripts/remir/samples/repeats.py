@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -78,18 +79,18 @@ def _candidates(sheet: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
         yield column, sheet[column].to_numpy(dtype=object)
     # Counted from either end, since the parts on one side may differ in number.
     for pattern in (r"[^\W_]+", r"[A-Z]?[a-z]+|[A-Z]+|\d+"):
-        names = [[part.span() for part in re.finditer(pattern, name)] for name in sheet["sample"]]
-        most = min(max(map(len, names)), MOST_PARTS)
-        cuts = [slice(start, stop) for start in range(most) for stop in range(start + 1, most + 1)]
-        cuts += [slice(None, -number) for number in range(1, most)] + [
-            slice(-number, None) for number in range(1, most)
-        ]
+        parts = [[part.span() for part in re.finditer(pattern, name)] for name in sheet["sample"]]
+        most = min(max(map(len, parts)), MOST_PARTS)
+        cuts = [slice(start, stop) for start, stop in combinations(range(most + 1), 2)]
+        cuts += [slice(None, -number) for number in range(1, most)]
+        cuts += [slice(-number, None) for number in range(1, most)]
         for cut in cuts:
-            stems = (
-                name[parts[cut][0][0] : parts[cut][-1][1]] if parts[cut] else ""
-                for name, parts in zip(sheet["sample"], names, strict=True)
-            )
-            yield "", np.array(list(stems), dtype=object)
+            stems = [_stem(name, spans[cut]) for name, spans in zip(sheet["sample"], parts, strict=True)]
+            yield "", np.array(stems, dtype=object)
+
+
+def _stem(name: str, spans: list[tuple[int, int]]) -> str:
+    return name[spans[0][0] : spans[-1][1]] if spans else ""
 
 
 def _numbered(labels: np.ndarray) -> np.ndarray:
@@ -103,9 +104,11 @@ def _repeated(labels: np.ndarray) -> np.ndarray:
 
 
 def _is_shared(outcome: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether the samples of a group have much the same phenotype."""
     groups = _numbered(labels)
     inside = outcome - pd.DataFrame(outcome).groupby(groups).transform("mean").to_numpy()
-    return bool((inside**2).sum() / (len(groups) - groups.max() - 1) < (1 - SHARED) * outcome.var(axis=0).sum())
+    variance_within = (inside**2).sum() / (len(groups) - groups.max() - 1)
+    return bool(variance_within < (1 - SHARED) * outcome.var(axis=0).sum())
 
 
 def _makes_small_groups(labels: np.ndarray) -> bool:
@@ -133,9 +136,9 @@ def _compare(similarity: np.ndarray, groups: np.ndarray, conditions: np.ndarray)
     weights = 1 / np.bincount(groups[first[inside]])[groups[first[inside]]]
     within, between = (float(np.average(one[inside], weights=weights)) for one in (values, baseline))
     # Each sample's correlations sum to a constant, which takes a degree of freedom.
-    degrees = int(usable.sum()) - len(np.union1d(first[usable], second[usable]))
-    if degrees < 1:
+    degrees_of_freedom = int(usable.sum()) - len(np.union1d(first[usable], second[usable]))
+    if degrees_of_freedom < 1:
         return within, between, 1.0
     squares = ((values - baseline)[outside] ** 2).sum() + ((values - baseline - within + between)[inside] ** 2).sum()
-    error = np.sqrt(squares / degrees * ((weights**2).sum() / weights.sum() ** 2 + 1 / outside.sum()))
-    return within, between, float(stdtr(degrees, -(within - between) / max(error, 1e-12)))
+    error = np.sqrt(squares / degrees_of_freedom * ((weights**2).sum() / weights.sum() ** 2 + 1 / outside.sum()))
+    return within, between, float(stdtr(degrees_of_freedom, -(within - between) / max(error, 1e-12)))

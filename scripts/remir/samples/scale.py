@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from remir.errors import InputError, examples
-from remir.methods.count_scaling import size_factors
+from remir.methods.normalisation import LOG2_FACTORS
 from remir.samples.measured import Measured
 
-LOG2_FACTORS = {"log2": 1.0, "ln": 1 / np.log(2), "log10": np.log2(10), "logged_counts": 1.0}
-SCALES = ("counts", "intensities", *LOG2_FACTORS, "genotypes", "unclear")
+STATED_SCALES = ("counts", "intensities", *LOG2_FACTORS)
+SCALES = (*STATED_SCALES, "logged_counts", "genotypes", "unclear")
+CALLS = (-1, 0, 1, 2, 3)
 
 CELLS_JUDGED = 400_000
 BULK = 0.99
@@ -39,6 +40,9 @@ LEAST_DEPTH_CORRELATION, PLAIN_DEPTH_CORRELATION = 0.15, 0.4
 AMPLE_READS = 10  # for counting noise not to hide it
 # Totals that differ by less, on the log scale, were made equal.
 SAME_TOTAL = 0.05
+# A sample is logged among plain ones if this share of its values are fractions, and another's are so many times larger.
+MOSTLY_FRACTIONS, MIXED_RATIO = 0.8, 20
+ROWS_COMPARED = 1000
 
 
 def judge_scale(values: np.ndarray) -> str:
@@ -83,13 +87,13 @@ def judge_scale(values: np.ndarray) -> str:
 def are_genotypes(present: np.ndarray) -> bool:
     """Whether numbers are calls: 0, 1 and 2 copies of an allele, R/qtl's 1, 2 and 3, or -1, 0 and 1."""
     distinct = np.unique(present)
-    return len(distinct) <= 3 and bool(np.isin(distinct, range(-1, 4)).all())
+    return len(distinct) <= 3 and bool(np.isin(distinct, CALLS).all())
 
 
 def with_scale(measured: Measured, stated: str = "", *, undo_logs: bool = True) -> Measured:
     """Judges the scale or checks the stated one, and turns log2(count + 1) back into counts."""
-    if stated and stated not in SCALES:
-        raise InputError(f"The scale must be one of {', '.join(SCALES[:5])}, not {stated!r}.")
+    if stated and stated not in STATED_SCALES:
+        raise InputError(f"The scale must be one of {', '.join(STATED_SCALES)}, not {stated!r}.")
     require_values(measured)
     values = measured.values.to_numpy()
     judged = judge_scale(values[~measured.is_control] if measured.is_control.any() else values)
@@ -130,21 +134,14 @@ def require_clear(measured: Measured, remedy: str = "State its `scale`.") -> Non
 
 def as_counts(measured: Measured) -> pd.DataFrame:
     """Whole read counts. Fractional estimates (RSEM, salmon) are rounded; logarithms and rates are refused."""
-    if measured.scale == "logged_counts":
-        return np.rint(np.exp2(measured.values) - 1)
     _require_counts(measured.values.to_numpy(), measured.scale, measured.path)
     return np.rint(measured.values)
 
 
 def as_log2(measured: Measured) -> pd.DataFrame:
-    """Log2 values. Counts are first brought to a common depth. One is added to all if any value is not positive."""
+    """Values that are not counts as log2. Before a logarithm is taken, one is added to all if any is not positive."""
     require_clear(measured)
     values = measured.values
-    if measured.scale in ("counts", "logged_counts"):
-        counts = as_counts(measured)
-        if len(empty := counts.columns[~(counts > 0).any()]):
-            raise InputError(f"{measured.path} has no reads for {examples(empty)}. Remove such samples from the sheet.")
-        return np.log2(counts / size_factors(counts.fillna(0).to_numpy().T) + 1)
     if measured.scale in LOG2_FACTORS:
         return values * LOG2_FACTORS[measured.scale]
     return np.log2(values if values.min(axis=None) > 0 else values.clip(lower=0) + 1)
@@ -209,7 +206,7 @@ def _looks_normalised(values: np.ndarray) -> str:
 def _require_counts(values: np.ndarray, scale: str, path: Path) -> None:
     if (values < 0).any():
         cause = "negative values, so it looks logged or centred"
-    elif scale in LOG2_FACTORS or scale == "unclear":
+    elif scale in (*LOG2_FACTORS, "logged_counts", "unclear"):
         cause = f"fractions and hardly a value above {_top(values):.3g}, so it looks logged"
     else:
         cause = _looks_normalised(values) if scale == "intensities" else ""
@@ -270,11 +267,14 @@ def _follow_depth(values: np.ndarray, least_correlation: float = LEAST_DEPTH_COR
 def _require_one_scale(measured: Measured) -> None:
     """Joined files may mix logged and plain samples. Whole numbers, however small, are a shallow library."""
     values = measured.values.to_numpy()
-    values = values[:: max(1, len(values) // 2000)]
+    values = np.abs(np.nan_to_num(values[:: max(1, len(values) // ROWS_COMPARED)]))
     if len(values) < MANY_FEATURES:
         return
+    has_fractions = (values != np.rint(values)).sum(axis=0) > MOSTLY_FRACTIONS * (values > 0).sum(axis=0)
+    if not has_fractions.any() or values.max() < LEAST_UNLOGGED:
+        return
     tops = np.array([_top(column) for column in values.T])
-    logged = (tops < MOST_LOGGED) & ((values % 1 > 0).sum(axis=0) > 0.8 * (np.abs(values) > 0).sum(axis=0))
-    if logged.any() and tops.max() > max(LEAST_UNLOGGED, 20 * tops[logged].max()):
+    logged = has_fractions & (tops < MOST_LOGGED)
+    if logged.any() and tops.max() > max(LEAST_UNLOGGED, MIXED_RATIO * tops[logged].max()):
         names = examples(measured.values.columns[logged])
         raise InputError(f"{measured.path}: {names} look logged, but other samples do not. Give all on one scale.")

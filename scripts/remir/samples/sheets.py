@@ -57,7 +57,7 @@ class Sheet:
         best, *others = self.candidates
         match, most = match_names(list(self.table[best]), labels, inside=inside), min(len(self.table), len(labels))
         is_named = best in self.named and not is_counter(list(self.table[best]))
-        least = len(match.rows) * (2 if is_named else 1)
+        least = len(match.rows) * (2 if is_named else 1)  # what another column must beat
         if self._repeats(best, match):
             least = len(match.rows) - 1
         elif best in self.named and (least >= most or match.doubt):

@@ -12,12 +12,16 @@ MOST_NEIGHBOURS = 10
 OUTLYING = {"cohort": 1.5, "experiment": 2.0}  # times the usual distance to the nearest samples
 OUTLYING_SPREADS = 3  # robust standard deviations, in a cohort
 DUPLICATE = {"cohort": 0.5, "experiment": 0.25}  # times the usual distance, and that to the next sample
+LEAST_IN_GROUP = 3  # samples, for the group to keep a mean and a spread when one is swapped
 SEPARATION = 3  # standard deviations between two groups, for a sample on the wrong side to be no accident
 UNSURE_SPREAD = 16  # more of them, over the degrees of freedom, since few samples may lie close by chance
 LEAST_EFFECT = 0.1  # the squared distance between two groups, as a share of the variance within them
 SWAP_LEVEL = 0.001  # the chance that any sample strays so far from its own group
 MOST_SWAPPED = 0.2  # of a group
 FARTHEST_MEMBER = 1.25  # times the distance from a group's mean that nine in ten of its samples keep
+# A swapped sample is within two spreads of the other group, taken as this least and most share of the gap between them.
+ARRIVED_WITHIN = (0.1, 0.3)
+IDENTICAL = 1e-6  # a distance that is only rounding
 _MAD_TO_SD = 1.4826
 _ROWS_AT_ONCE = 500
 
@@ -31,6 +35,7 @@ class Neighbours:
 
 
 def nearest(profiles: np.ndarray) -> Neighbours:
+    """By the root mean square of their differences."""
     centred = profiles - profiles.mean(axis=0)
     lengths, most = (centred**2).sum(axis=1), min(MOST_NEIGHBOURS, len(profiles) - 1)
     places, distances = [], []
@@ -60,7 +65,7 @@ def find_outliers(neighbours: Neighbours, groups: np.ndarray, conditions: np.nda
     else:
         # The only sample of its condition may differ by design.
         far = (excess > np.log(OUTLYING["experiment"])) & pd.Series(conditions).duplicated(keep=False)
-    far &= np.median(distance) > 1e-6
+    far &= np.median(distance) > IDENTICAL
     return {int(place): float(np.exp(excess[place])) for place in np.flatnonzero(far)}
 
 
@@ -74,7 +79,7 @@ def find_duplicates(neighbours: Neighbours, patients: np.ndarray, conditions: np
         yardstick = np.minimum(np.median(distance), np.minimum(following, following[other]))
         close = distance < DUPLICATE["cohort" if is_cohort else "experiment"] * yardstick
         close &= (patients != patients[other]) & (is_cohort | (conditions != conditions[other]))
-    found = np.flatnonzero(close | (distance < 1e-6))
+    found = np.flatnonzero(close | (distance < IDENTICAL))
     return sorted({(int(min(place, other[place])), int(max(place, other[place]))) for place in found})
 
 
@@ -82,7 +87,7 @@ def find_swaps(profiles: np.ndarray, groups: np.ndarray, patients: np.ndarray) -
     """Samples that lie among another group, where the groups are otherwise far apart; each with that group."""
     swaps: dict[int, str] = {}
     labels, sizes = np.unique(groups[groups != ""].astype(str), return_counts=True)
-    for pair in combinations(labels[sizes >= 3], 2):
+    for pair in combinations(labels[sizes >= LEAST_IN_GROUP], 2):
         rows = np.flatnonzero(np.isin(groups, pair))
         is_second = groups[rows] == pair[1]
         for place in _misplaced(profiles[rows], is_second, pd.factorize(patients[rows])[0]):
@@ -91,13 +96,13 @@ def find_swaps(profiles: np.ndarray, groups: np.ndarray, patients: np.ndarray) -
 
 
 def _misplaced(profiles: np.ndarray, is_second: np.ndarray, patients: np.ndarray) -> np.ndarray:
+    """The places of the samples that belong to the other of two groups."""
     nothing = np.empty(0, dtype=int)
     centred = profiles - profiles.mean(axis=0)
     moved = _leaning(centred, is_second, patients) * np.where(is_second, -1, 1) > 0
     # If many lie on the wrong side, something other than the groups divides the samples.
-    if not moved.any() or any(
-        moved[side].sum() > max(1, MOST_SWAPPED * side.sum()) for side in (is_second, ~is_second)
-    ):
+    are_many = any(moved[side].sum() > max(1, MOST_SWAPPED * side.sum()) for side in (is_second, ~is_second))
+    if are_many or not moved.any():
         return nothing
     # Judged again with the labels mended, the groups must fall cleanly apart.
     mended = is_second ^ moved
@@ -114,7 +119,7 @@ def _misplaced(profiles: np.ndarray, is_second: np.ndarray, patients: np.ndarray
     spreads = np.array([first.std(ddof=1), second.std(ddof=1)]) / gap
     own_spread, other_spread = spreads[is_second.astype(int)], spreads[(~is_second).astype(int)]
     # One that lies between the groups, as a tumour of low purity does, or far from both, is no swap.
-    arrived = np.flatnonzero(moved & (gone > 1 - np.clip(2 * other_spread, 0.1, 0.3)))
+    arrived = np.flatnonzero(moved & (gone > 1 - np.clip(2 * other_spread, *ARRIVED_WITHIN)))
     arrived = arrived[np.array([_lies_among(centred, place, mended) for place in arrived.tolist()], dtype=bool)]
     arrived = arrived[np.argsort(-gone[arrived])]
     is_sure = (gone > -ndtri(SWAP_LEVEL / len(gone)) * own_spread)[arrived]
