@@ -1,5 +1,6 @@
 """The pair scan beside R/qtl and PLINK, the screens beside statsmodels, and EBEN beside scikit-learn's elastic net."""
 
+import json
 import shutil
 import subprocess
 import tempfile
@@ -15,14 +16,15 @@ from sklearn.model_selection import PredefinedSplit
 from statsmodels.duration.hazard_regression import PHReg
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import Result, Timing, time_call, time_code, time_command, time_workflow
-from remir.formats.results import write_table
+from benchmarks.harness import ROOT, Result, Timing, first_release, time_call, time_code, time_command, time_workflow
+from remir.formats.results import read_result, write_table
 from remir.methods import eben, eben_steps
 from remir.methods.columns import term_columns
-from remir.methods.feature_coding import code_features
+from remir.methods.feature_coding import code_features, feature_scores
 from remir.methods.interaction_scan import PairScan, Term
 from remir.methods.outcomes import Outcome
 from remir.methods.stepwise import find_effects
+from remir.report.summary import count
 from remir.studies.epistasis.simulate import cohort_tables, correlated_scores
 
 SAMPLES, FEATURES = 233, 376
@@ -38,6 +40,18 @@ took <- system.time({{
 interaction <- (t(lod) - lod) * upper.tri(lod)
 cat("\\n", took[["elapsed"]], took[["user.self"]], which(interaction == max(interaction), arr.ind=TRUE)[1, ] - 1)
 """
+# The call that both releases have. It prints its seconds, its CPU seconds and the terms that it found.
+SEARCH = """
+import json, sys, time, numpy
+from threadpoolctl import threadpool_limits
+from remir.methods.stepwise import find_effects
+cohort = dict(numpy.load(sys.argv[1]))
+wall, cpu = time.perf_counter(), time.process_time()
+with threadpool_limits(1):
+    found = find_effects(**cohort, threads=2).discoveries
+terms = sorted((int(one.i), int(one.j)) for one in found)
+print(json.dumps([time.perf_counter() - wall, time.process_time() - cpu, terms]))
+"""
 
 
 def speed() -> Iterator[Result]:
@@ -52,15 +66,27 @@ def speed() -> Iterator[Result]:
         yield beside_cox_screen()
         yield beside_elastic_net()
         yield from designs(SAMPLES, FEATURES)
+    yield command_to_report(*cohort_tables(SAMPLES, FEATURES, np.random.default_rng(0)))
 
 
 def scale() -> Iterator[Result]:
-    with threadpool_limits(1):
-        yield from designs(10 * SAMPLES, FEATURES)
-        yield from designs(SAMPLES, 10 * FEATURES)
-    yield findings(SAMPLES, 5000)
-    yield findings(SAMPLES, 20_000)
+    yield beside_first_release(SAMPLES, 3000)
+    yield command_to_report(*_three_pairs(SAMPLES, 20_000))
+    yield from designs(10 * SAMPLES, FEATURES)
+    yield from designs(SAMPLES, 10 * FEATURES)
     yield eben_fits(SAMPLES, 10 * FEATURES)
+
+
+def beside_first_release(samples: int, features: int) -> Result:
+    """The whole search on 2 cores, which finds two main effects and a pair, and then nothing."""
+    rng = np.random.default_rng(0)
+    x = correlated_scores(samples, features, rng)
+    y = 0.9 * x[:, 2] - 0.8 * x[:, 7] + x[:, 4] * x[:, 10] + rng.normal(size=samples)
+    with first_release() as earlier:
+        np.savez(file := earlier / "cohort.npz", x=x, y=y)
+        (ours, our_terms), (theirs, their_terms) = (_time_search(project, file) for project in (ROOT, earlier))
+    agreement = f"the same {len(our_terms)} terms" if our_terms == their_terms else "other terms"
+    return Result("Epistasis findings, 2 cores", _size(x), ours, "remir 0.1.0", theirs, agreement)
 
 
 def beside_scantwo(folder: Path, samples: int = 250, markers: int = 200) -> Result:
@@ -124,7 +150,7 @@ def beside_elastic_net() -> Result:
 
 
 def designs(samples: int, features: int) -> Iterator[Result]:
-    """The whole search on one core, which finds a planted pair and then nothing."""
+    """The whole search on 2 cores, which finds a planted pair and then nothing."""
     rng = np.random.default_rng(0)
     x = correlated_scores(samples, features, rng)
     y = x[:, 10] * x[:, 200] + rng.normal(size=samples)
@@ -136,20 +162,21 @@ def designs(samples: int, features: int) -> Iterator[Result]:
         ("pairs of samples", x, y, {"patients": np.arange(samples) // 2}),
         ("genotypes with dominance and missing calls", calls, y, {}),
     ]:
-        timing, _ = time_call(partial(find_effects, values, phenotype, **options), repeats=1)
-        yield Result(f"Epistasis findings, one core: {name}", _size(x), timing)
+        timing, _ = time_call(partial(find_effects, values, phenotype, threads=2, **options), repeats=1)
+        yield Result(f"Epistasis findings: {name}", _size(x), timing)
 
 
-def findings(samples: int, features: int) -> Result:
+def command_to_report(expression: pd.DataFrame, sheet: pd.DataFrame) -> Result:
+    """A user's run with `published: false`. The phenotype is the sheet's second column."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        expression, sheet = cohort_tables(samples, features, np.random.default_rng(0))
         write_table(expression, folder / "x.tsv")
         write_table(sheet, folder / "samples.tsv")
-        analysis = {"data": "simulated", "expression": "x.tsv", "samples": "samples.tsv", "published": False}
-        config = {"results": "out", "offline": True, "epistasis": {"big": analysis}}
-        timing = time_workflow(folder, config, "out/epistasis/big/findings.tsv")
-    return Result("Epistasis study, findings.tsv", f"{samples:,} × {features:,}", timing)
+        analysis = {"expression": "x.tsv", "samples": "samples.tsv", "phenotype": sheet.columns[1], "published": False}
+        timing = time_workflow(folder, {"results": "out", "offline": True, "epistasis": {"mine": analysis}})
+        found = read_result(folder / "out/epistasis/mine/findings.tsv", text=["feature_2"])
+    size = f"{len(sheet):,} × {len(expression):,}, with {count((found['feature_2'] != '').sum(), 'pair')} found"
+    return Result("Epistasis, from command to report", size, timing)
 
 
 def eben_fits(samples: int, features: int) -> Result:
@@ -163,6 +190,21 @@ def eben_fits(samples: int, features: int) -> Result:
             "[one.fit(alpha=alpha, lam=one.largest_penalty()) for alpha in (1, 0.5, 0.1)]"
         )
     return Result("EBEN: three fits of all pairs to a training set", f"{samples:,} × {features:,}", timing)
+
+
+def _time_search(project: Path, cohort: Path) -> tuple[Timing, list[list[int]]]:
+    done = subprocess.run(["./run", "python", "-c", SEARCH, cohort], cwd=project, stdout=subprocess.PIPE, check=True)
+    seconds, cpu_seconds, terms = json.loads(done.stdout)
+    return Timing(seconds, cpu_seconds), terms
+
+
+def _three_pairs(samples: int, features: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each pair is strong enough to be found once the one before it is."""
+    rng = np.random.default_rng(0)
+    expression, sheet = cohort_tables(samples, features, rng)
+    x = feature_scores(expression.iloc[:, 1:].to_numpy().T)
+    y = term_columns(x, np.array([0, 10, 20]), np.array([5, 15, 25])) @ [2.5, 1.6, 1.1] + rng.normal(size=samples)
+    return expression, pd.DataFrame({"sample": sheet["sample"], "response": y, "age": sheet["age"]})
 
 
 def _scan(x: np.ndarray, y: np.ndarray, permutations: int) -> Term:
