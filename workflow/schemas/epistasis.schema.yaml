@@ -69,13 +69,13 @@ properties:
     type: string
     format: optional-input
   level:
-    description: The chance, at most, that any finding is false.
+    description: The chance, at most, that any finding stands for no real signal.
     type: number
     minimum: 0.005
     maximum: 0.5
     default: 0.05
   permutations:
-    description: The most permutations for one finding. More give finer P-values.
+    description: The most permutations for one finding. More give finer P-values; the largest scans draw fewer.
     type: integer
     minimum: 1000
     maximum: 20000
