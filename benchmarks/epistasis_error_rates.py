@@ -19,7 +19,7 @@ from remir.methods.columns import term_columns
 from remir.methods.interaction_scan import Term
 from remir.methods.stepwise import feature_scores, find_effects
 from remir.studies.epistasis.cohort import Given
-from remir.studies.epistasis.prepare import prepare
+from remir.studies.epistasis.prepare import read_for_paper
 
 PERMUTATIONS = 400
 PATIENTS = 40  # in the paired and the repeated designs
@@ -189,10 +189,9 @@ def best_possible_power(matrix: Matrix, share: float, runs: int = 2000, extra: f
 
 
 def paper_matrix(data: Path) -> Matrix:
-    given = Given(data / "epistasis" / "bc_matrix.txt", None, None, "stage", None, None, None, "auto")
-    colon = prepare(given, detected=0.8, folds=None)
-    x = colon.cohort.x[np.ix_(colon.independent, colon.common)]
-    return Matrix(x, colon.cohort.phenotype.values[colon.independent], feature_scores(x))
+    colon = read_for_paper(Given(data / "epistasis" / "bc_matrix.txt"), detected=0.8, folds=None)
+    x = colon.x[colon.independent]
+    return Matrix(x, colon.phenotype.values[colon.independent], feature_scores(x))
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:

@@ -9,7 +9,6 @@ from scipy import stats
 
 from remir.methods import eben, eben_steps
 from remir.methods.columns import normal_scores
-from remir.studies.epistasis.published import scores_of
 from tests.epistasis.plain_eben import PlainFit
 
 CASES = [f"main{k:02}" for k in range(1, 13)] + [f"pair{k:02}" for k in range(1, 11)]
@@ -128,11 +127,8 @@ def test_reference_case(data, name):
 @pytest.mark.real_data
 def test_the_papers_file_gives_the_reference_input(data, colon):
     reference = read(data, "x.tsv.gz").set_index("sample")
-    assert (colon.samples, list(np.array(colon.cohort.features)[colon.common])) == (
-        list(reference.index),
-        list(reference.columns),
-    )
-    assert np.array_equal(scores_of(colon), reference)
+    assert colon.features == list(reference.columns)
+    assert np.array_equal(eben_steps.paper_scores(colon.x), reference)
     assert colon.independent.sum() == 227
 
 
@@ -140,7 +136,7 @@ def test_the_papers_file_gives_the_reference_input(data, colon):
 @pytest.mark.real_data
 def test_reference_pipeline(data, colon):
     folds = read(data, "samples.tsv")["fold"].to_numpy()
-    steps = eben_steps.four_steps(scores_of(colon), np.log(colon.cohort.phenotype.values), folds, threads=2)
+    steps = eben_steps.four_steps(eben_steps.paper_scores(colon.x), np.log(colon.phenotype.values), folds, threads=2)
     tables = ["cv_step1.tsv", "pipeline/cv_step3.tsv", "pipeline/cv_step4.tsv"]
     for step, table in zip([steps.main, steps.pair, steps.joint], tables, strict=True):
         np.testing.assert_allclose(pd.DataFrame(step.visits).drop(columns="position"), read(data, table), rtol=1e-6)

@@ -124,10 +124,9 @@ def test_a_tcga_cohort_keeps_tumours_and_marks_one_for_each_patient(tables, load
     matrix, sheet = tables
     names = ["TCGA-AA-0002-01B", "TCGA-AA-0002-11A", *(f"TCGA-AA-{k:04}-01A" for k in range(2, N))]
     sheet = sheet.assign(sample=names, stage=["Stage I"] * 3 + list(sheet["stage"][3:]))
-    prepared = load((10 * matrix).round().set_axis(names, axis="columns"), sheet, tcga="TCGA-COAD")
-    assert prepared.samples == [names[0], *names[2:]]
-    assert list(prepared.independent) == [False, *[True] * (N - 2)]
-    assert not prepared.paper_obstacle
+    counts = (10 * matrix).round().set_axis(names, axis="columns")
+    assert load(counts, sheet, tcga="TCGA-COAD").samples == [names[0], *names[2:]]
+    assert list(load(counts, sheet, tcga="TCGA-COAD", for_paper=True).independent) == [False, *[True] * (N - 2)]
 
 
 @pytest.mark.parametrize(
@@ -158,13 +157,31 @@ def test_the_papers_method_is_left_out_where_it_would_take_days(tables, load, mo
     assert load(*tables).paper_obstacle == "it takes at most 44 features with 40 samples, and there are 60"
 
 
+def test_the_papers_method_is_left_out_where_all_cases_are_one_patient(tables, load):
+    matrix, sheet = tables
+    sheet = sheet.assign(patient=np.maximum(np.arange(N), 3), stage=np.where(np.arange(N) < 4, "case", "control"))
+    assert "too few to cross-validate" in load(matrix, sheet).paper_obstacle
+    with pytest.raises(InputError, match="The paper's method cannot run"):
+        load(matrix, sheet, for_paper=True)
+
+
+def test_the_papers_input_is_read_where_only_a_covariate_explains_why_samples_are_alike(tables, load):
+    matrix, sheet = tables
+    ward = np.arange(N) // 4
+    matrix *= np.random.default_rng(2).lognormal(0, 2, (60, N // 4))[:, ward]
+    sheet = sheet.assign(ward=[f"w{number}" for number in ward])
+    with pytest.raises(InputError, match="far more alike"):
+        load(matrix, sheet)
+    assert np.array_equal(load(matrix, sheet, for_paper=True).x, load(matrix, sheet, covariates=["ward"]).cohort.x)
+
+
 def test_folds_come_from_a_column_or_a_file(tables, load, tmp_path):
     matrix, sheet = tables
     folded = sheet.assign(Fold=np.arange(N) % 4 + 1)
     folded[::-1].to_csv(tmp_path / "folds.csv", index=False)
-    assert load(matrix, sheet).folds is None
-    assert list(load(matrix, folded).folds) == list(folded["Fold"])
-    assert list(load(matrix, sheet, folds=tmp_path / "folds.csv").folds) == list(folded["Fold"])
+    assert load(matrix, sheet, for_paper=True).folds is None
+    assert list(load(matrix, folded, for_paper=True).folds) == list(folded["Fold"])
+    assert list(load(matrix, sheet, folds=tmp_path / "folds.csv", for_paper=True).folds) == list(folded["Fold"])
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ def test_every_figure_is_drawn(whole):
 @pytest.mark.slow
 def test_the_papers_method_is_the_same_in_any_number_of_chunks(saved):
     expression, samples = simulate.cohort_tables(80, 11, np.random.default_rng(1))
-    cohort = saved(expression.set_index("mirna"), samples)
+    cohort = saved(expression.set_index("mirna"), samples, for_paper=True)
 
     def run(parts, threads):
         tuning = [published.tune(cohort, 1, part, parts, threads) for part in range(1, parts + 1)]
@@ -207,7 +207,8 @@ def test_a_minimal_config_on_genotypes_with_awkward_names(snakemake, tmp_path):
     height.rename("$h$").rename_axis("sample").to_csv(tmp_path / "samples.csv")
     analysis = {"expression": "génotypes 1.csv", "samples": "samples.csv", "phenotype": "$h$", "chunks": 2}
     analysis["controls"] = SMALL_CONTROLS
-    snakemake(tmp_path, {"results": "out", "offline": True, "epistasis": {"mine": analysis}})
+    config = {"results": "out", "offline": True, "epistasis": {"mine": analysis}}
+    snakemake(tmp_path, config)
 
     folder, planted = tmp_path / "out" / "epistasis" / "mine", {("=SUM(A1)", "$x_{$"), ("NA", "")}
     found, table1 = (
@@ -217,3 +218,9 @@ def test_a_minimal_config_on_genotypes_with_awkward_names(snakemake, tmp_path):
     assert "\n=" not in (folder / "findings.tsv").read_text()
     assert table1["beta"].max() > 30
     assert list(read_result(folder / "published" / "table2.tsv")) == ["not_run"]
+
+    fits = [folder / "work" / job for job in ("tuning/1_of_2.npz", "published.npz", "replicates/2_of_2.npz")]
+    before = [path.stat().st_mtime_ns for path in [folder / "findings.tsv", *fits]]
+    snakemake(tmp_path, config | {"epistasis": {"mine": analysis | {"covariates": []}}})
+    assert (folder / "findings.tsv").stat().st_mtime_ns > before[0]
+    assert [path.stat().st_mtime_ns for path in fits] == before[1:]

@@ -1,7 +1,5 @@
 """The paper's Tables 2 and 3 and the numbers behind Figures 3 and 4: what is known of the reported miRNAs."""
 
-from itertools import compress
-
 import numpy as np
 import pandas as pd
 
@@ -10,15 +8,18 @@ from remir.results import NotRun
 from remir.stats.enrichment import enrich
 from remir.studies.epistasis.measurements import measure
 from remir.studies.epistasis.references import Databases, read_references
-from remir.studies.epistasis.results import Annotation, Preparation, Published, Targets
+from remir.studies.epistasis.results import Annotation, PaperInput, Published, Targets
 
 RANDOM_PAIRS = 2000
-NO_TARGETS = "no table of targets was available"
-NO_DISEASE = "the config names no `disease`"
+NO_DISEASE = NotRun("the config names no `disease`")
+NO_TARGETS = NotRun("no table of targets was available", lacks_reference=True)
+NO_REPORTS = NotRun("neither miR2Disease nor HMDD was available", lacks_reference=True)
+NO_DISEASE_GENES = NotRun("no sets of disease genes were available", lacks_reference=True)
+NO_ENRICHMENT = NotRun("it needs validated targets and gene sets", lacks_reference=True)
 
 
-def annotate(prepare: Preparation, published: Published, databases: Databases, seed: int) -> Annotation:
-    features, effects = list(compress(prepare.cohort.features, prepare.common)), published.table("published/table1")
+def annotate(paper_input: PaperInput, published: Published, databases: Databases, seed: int) -> Annotation:
+    features, effects = paper_input.features, published.table("published/table1")
     known = read_references(databases, features)
     is_pair = effects["feature_2"] != ""
     mains = list(effects["feature_1"][~is_pair].unique())
@@ -30,22 +31,22 @@ def annotate(prepare: Preparation, published: Published, databases: Databases, s
 
     tables: dict[str, pd.DataFrame | NotRun] = {}
     if known.reports is None:
-        tables["table2"] = NotRun("neither miR2Disease nor HMDD was available" if databases.disease else NO_DISEASE)
+        tables["table2"] = NO_REPORTS if databases.disease else NO_DISEASE
     else:
         tables["table2"] = _reported(known.reports[known.reports["feature"].isin(mains)])
     if known.targets is None or known.disease_genes is None:
-        missing = NO_TARGETS if known.targets is None else "no sets of disease genes were available"
-        tables["table3"] = NotRun(missing if databases.disease else NO_DISEASE)
+        missing = NO_TARGETS if known.targets is None else NO_DISEASE_GENES
+        tables["table3"] = missing if databases.disease else NO_DISEASE
     else:
         tables["table3"] = _disease_targets(mirnas, known.targets, known.disease_genes)
-    tables["shared_targets"] = NotRun(NO_TARGETS) if known.targets is None else _shared(shared)
+    tables["shared_targets"] = NO_TARGETS if known.targets is None else _shared(shared)
     if known.validated_targets is None or not known.gene_sets:
-        tables["enrichment"] = NotRun("it needs validated targets and gene sets")
+        tables["enrichment"] = NO_ENRICHMENT
     else:
         genes = set().union(*(known.validated_targets[mirna] for mirna in mirnas))
         enriched = [enrich({name: genes}, library) for name, library in known.gene_sets.items()]
         tables["enrichment"] = pd.concat(enriched, ignore_index=True).rename(columns={"list": "library"})
-    tables["measurements"] = measurements_table(measure((len(prepare.samples), len(features)), effects, known, tables))
+    tables["measurements"] = measurements_table(measure(paper_input.x.shape, effects, known, tables))
     return Annotation(
         tables={f"published/{name}": table for name, table in tables.items()},
         shared=shared,

@@ -32,13 +32,13 @@ class Given:
     """The keys of the config that describe a cohort."""
 
     expression: Path
-    samples: Path | None
-    tcga: str | None
-    phenotype: str
-    levels: Sequence[str] | None
-    event: str | None
-    covariates: Sequence[str] | None
-    values: str
+    samples: Path | None = None
+    tcga: str | None = None
+    phenotype: str = "stage"
+    levels: Sequence[str] | None = None
+    event: str | None = None
+    covariates: Sequence[str] | None = None
+    values: str = "auto"
 
     @property
     def sheet(self) -> Path:
@@ -72,7 +72,8 @@ class Reading:
         return (self.measured.values.max(axis=1) > self.measured.values.min(axis=1)).to_numpy()
 
 
-def read_cohort(given: Given, detected: float) -> Reading:
+def read_cohort(given: Given, detected: float, *, check_repeats: bool = True) -> Reading:
+    """`check_repeats` stops at samples that are too alike for their patients to differ, given the covariates."""
     stated = "counts" if given.tcga else given.values
     measured = read_measured(
         given.expression,
@@ -84,24 +85,16 @@ def read_cohort(given: Given, detected: float) -> Reading:
     checks.require_at_most(len(measured.sheet), MOST_SAMPLES, "samples", given.sheet)
     own = {column: FOLD for column in measured.sheet if simplify(column) == "fold"}
     question = Question(given.phenotype, given.event, given.covariates, own=own)
-    samples = describe_samples(measured.sheet, given.sheet, question)
-    phenotype = _read_phenotype(measured.sheet, samples, given)
-    known = ~np.isnan(phenotype.values)
-    normal = _is_normal_beside_tumour(samples, phenotype, bool(given.tcga))
-    cells = phenotype_cells(measured.sheet, given.sheet, given.phenotype)
-    coded = cells[is_missing_code(cells).to_numpy() & ~known].unique()
-    written = f", which is written as {examples(coded)}" if len(coded) else ""
-    measured = measured.select(samples["sample"][known & ~normal]).noting(
-        left_out(samples["sample"][normal], "sample", "of normal tissue"),
-        left_out(samples["sample"][~known & ~normal], "sample", f"with no {phenotype.name}{written}"),
-    )
-    checks.require_at_least(len(measured.sheet), LEAST_SAMPLES, f"samples with a {phenotype.name}", given.sheet)
-    phenotype = _of_rows(phenotype, np.flatnonzero(known & ~normal))
-    _require_variation(phenotype, given.sheet)
-
+    measured, phenotype = _with_phenotype(measured, question, given)
     measured = _settle_missing(measured, detected)
     design = read_design(
-        measured.sheet, given.sheet, question, measured.values, measured.scale, sample_column=measured.sample_column
+        measured.sheet,
+        given.sheet,
+        question,
+        measured.values,
+        measured.scale,
+        sample_column=measured.sample_column,
+        check_repeats=check_repeats,
     )
     values = design.merge(measured.values, measured.scale)
     measured = replace(measured, values=values, sheet=measured.sheet.iloc[design.rows]).noting(*design.notes)
@@ -115,8 +108,26 @@ def read_cohort(given: Given, detected: float) -> Reading:
     return Reading(measured.noting(scaling), design, phenotype, kind)
 
 
-def _read_phenotype(sheet: pd.DataFrame, samples: pd.DataFrame, given: Given) -> Phenotype:
-    cells = phenotype_cells(sheet, given.sheet, given.phenotype)
+def _with_phenotype(measured: Measured, question: Question, given: Given) -> tuple[Measured, Phenotype]:
+    """The samples that have a phenotype of their own, with notes on the others, and that phenotype."""
+    samples = describe_samples(measured.sheet, given.sheet, question)
+    cells = phenotype_cells(measured.sheet, given.sheet, given.phenotype)
+    phenotype = _read_phenotype(cells, samples, given)
+    known = ~np.isnan(phenotype.values)
+    normal = _is_normal_beside_tumour(samples, phenotype, bool(given.tcga))
+    coded = cells[is_missing_code(cells).to_numpy() & ~known].unique()
+    written = f", which is written as {examples(coded)}" if len(coded) else ""
+    measured = measured.select(samples["sample"][known & ~normal]).noting(
+        left_out(samples["sample"][normal], "sample", "of normal tissue"),
+        left_out(samples["sample"][~known & ~normal], "sample", f"with no {phenotype.name}{written}"),
+    )
+    checks.require_at_least(len(measured.sheet), LEAST_SAMPLES, f"samples with a {phenotype.name}", given.sheet)
+    phenotype = _of_rows(phenotype, np.flatnonzero(known & ~normal))
+    _require_variation(phenotype, given.sheet)
+    return measured, phenotype
+
+
+def _read_phenotype(cells: pd.Series, samples: pd.DataFrame, given: Given) -> Phenotype:
     if samples["event"].isna().all():
         return parse_phenotype(cells, given.sheet, given.levels)
     time, event = samples["time"].mask(samples["event"].isna()), samples["event"]
@@ -132,6 +143,7 @@ def _is_normal_beside_tumour(samples: pd.DataFrame, phenotype: Phenotype, is_tcg
         return normal & (y != 0)
     tumours = pd.MultiIndex.from_arrays([samples["patient"][~normal], y[~normal]])
     is_copied = pd.MultiIndex.from_arrays([samples["patient"], y]).isin(tumours)
+    # TCGA copies a patient's record to its normal tissue even if the tumour was not measured.
     return normal & (is_copied | (is_tcga and np.isin(y[normal], y[~normal]).any()))
 
 

@@ -1,8 +1,8 @@
 """The controls of the paper's method: permuted phenotypes, other folds, and nested cross-validation."""
 
 from collections import Counter
-from itertools import combinations, compress
-from typing import Any
+from collections.abc import Iterable
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,13 @@ from remir.studies.epistasis.results import (
     OUTER_FOLD,
     PERMUTATION,
     Controls,
-    Preparation,
+    PaperInput,
     Published,
     Replicates,
 )
 
 
-def control(prepare: Preparation, published: Published, replicates: list[Replicates]) -> Controls:
+def control(paper_input: PaperInput, published: Published, replicates: list[Replicates]) -> Controls:
     done = sorted((task, value) for part in replicates for task, value in part.done.items())
     permuted, reseeded, held_out = (
         [value for task, value in done if task[0] == kind] for kind in (PERMUTATION, FOLD_SEED, OUTER_FOLD)
@@ -35,7 +35,7 @@ def control(prepare: Preparation, published: Published, replicates: list[Replica
     return Controls(
         tables={
             "controls/permutations": _numbered(counts, "permutation"),
-            "controls/stability": _recurrence(term_sets, list(compress(prepare.cohort.features, prepare.common))),
+            "controls/stability": _recurrence(term_sets, paper_input.features),
             "controls/prediction": _numbered(errors, "fold"),
         },
         observed=observed,
@@ -48,7 +48,7 @@ def control(prepare: Preparation, published: Published, replicates: list[Replica
     )
 
 
-def _of_kind(terms: Any, kind: str) -> list[tuple[int, int]]:
+def _of_kind(terms: Iterable[tuple[int, int]], kind: str) -> list[tuple[int, int]]:
     return [(i, j) for i, j in terms if (i != j) == (kind == "pairs")]
 
 

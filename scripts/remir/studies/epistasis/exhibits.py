@@ -63,7 +63,7 @@ EXHIBITS = [
         "Nothing is real in a shuffled phenotype, so a real one should give more. Each step's mixing value and place "
         "among its penalties are held at the real run's.",
         draw="figures.controls:permutations",
-        needs=["prepare", "controls"],
+        needs=["paper_input", "controls"],
         table="controls/permutations",
         beside=TABLE_1,
     ),

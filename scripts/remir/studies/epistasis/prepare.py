@@ -1,6 +1,7 @@
 """Reads and checks the cohort, and filters its features."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,8 @@ from remir.report.summary import count
 from remir.samples.facts import independent_samples
 from remir.samples.measured import left_out
 from remir.samples.quality import Assay, assess
-from remir.studies.epistasis.cohort import LEAST_PATIENTS, Given, Reading, read_cohort
-from remir.studies.epistasis.results import Cohort, Preparation
+from remir.studies.epistasis.cohort import LEAST_OFF_MODE, LEAST_PATIENTS, Given, Reading, read_cohort
+from remir.studies.epistasis.results import Cohort, PaperInput, Preparation
 
 MOST_FEATURES = 20_000
 MOST_FOLDS = 20
@@ -43,18 +44,38 @@ def prepare(given: Given, detected: float, folds: Path | None) -> Preparation:
         notes=[*measured.notes, *filter(None, filtering)],
         understood=[design.sentence, _describe(cohort), f"{count(len(cohort.features), 'feature')} to test."],
         paper_minutes=_paper_minutes(samples, features),
-        paper_obstacle=_obstacle(cohort, features),
+        paper_obstacle=_obstacle(cohort, features, _independent(reading)),
         unneeded=[key for key, used in {"mirbase": has_ids, "hgnc": has_numbers}.items() if not used],
         cohort=cohort,
         samples=list(measured.values.columns),
         common=common[kept],
-        independent=independent_samples(design.samples.assign(normal=False)),
-        folds=_folds(measured.sheet, cohort.phenotype.values, given.sheet, folds),
+        has_own_folds=_folds(measured.sheet, cohort.phenotype.values, given.sheet, folds) is not None,
         quality=quality,
         asked={key: getattr(given, key) for key in ("phenotype", "levels", "event", "covariates")},
         numbers_are_genes=measured.numbers_are_genes,
         accession=given.tcga or "",
     )
+
+
+def read_for_paper(given: Given, detected: float, folds: Path | None) -> PaperInput:
+    """The cohort once more, without the covariates, so that a change to them reruns none of EBEN's fits."""
+    reading = read_cohort(replace(given, covariates=[]), detected, check_repeats=False)
+    _, common, _ = _filter(reading, detected)
+    cohort, independent = reading.cohort(common), _independent(reading)
+    if obstacle := _obstacle(cohort, len(cohort.features), independent):
+        raise InputError(f"The paper's method cannot run, because {obstacle}.")
+    return PaperInput(
+        features=cohort.features,
+        x=np.where(np.isnan(cohort.x), np.nanmean(cohort.x, axis=0), cohort.x),
+        phenotype=cohort.phenotype,
+        independent=independent,
+        folds=_folds(reading.measured.sheet, cohort.phenotype.values, given.sheet, folds),
+    )
+
+
+def _independent(reading: Reading) -> np.ndarray:
+    """Normal tissue that is still here has a phenotype of its own, so it counts like any other sample."""
+    return independent_samples(reading.design.samples.assign(normal=False))
 
 
 def _filter(reading: Reading, detected: float) -> tuple[np.ndarray, np.ndarray, list[str]]:
@@ -69,10 +90,11 @@ def _filter(reading: Reading, detected: float) -> tuple[np.ndarray, np.ndarray, 
     if reading.kind != "other":
         samples, detections = values.shape[1], (values != 0).sum(axis=1).to_numpy()
         smallest = np.unique(phenotype.values, return_counts=True)[1].min() if phenotype.labels else samples // 2
-        most = min(math.floor(detected * samples), samples - 1)
-        least = min(max(min(math.floor(detected * smallest), smallest - 1), LEAST_DETECTIONS - 1), most)
-        kept, common = kept & (detections > least), common & (detections > most)
-        notes.append(left_out(values.index[detections <= least], "feature", f"detected in at most {least} samples"))
+        for_pairs = _detections_needed(detected, samples)
+        for_mains = min(max(_detections_needed(detected, smallest), LEAST_DETECTIONS), for_pairs)
+        kept, common = kept & (detections >= for_mains), common & (detections >= for_pairs)
+        too_rare = values.index[detections < for_mains]
+        notes.append(left_out(too_rare, "feature", f"detected in at most {for_mains - 1} samples"))
         if rare := int((kept & ~common).sum()):
             notes.append(
                 f"Detected in no more than {detected:.0%} of the samples, and so tested for a main effect only: "
@@ -80,13 +102,18 @@ def _filter(reading: Reading, detected: float) -> tuple[np.ndarray, np.ndarray, 
             )
         if kept.sum() < 2 <= reading.varies.sum():
             raise InputError(
-                f"{path}: fewer than two features are above zero in more than {least} samples. "
+                f"{path}: fewer than two features are above zero in at least {for_mains} samples. "
                 "Lower `detected`, or set `values: other` if a zero is a measurement."
             )
     constant = ~reading.varies & ((reading.kind == "other") | (values != 0).any(axis=1).to_numpy())
     checks.require_at_least(kept.sum(), 2, "features that vary", path)
     checks.require_at_most(common.sum(), MOST_FEATURES, "features after filtering", path)
     return kept, common, [*notes, left_out(values.index[constant], "feature", "with a constant value")]
+
+
+def _detections_needed(share: float, samples: int) -> int:
+    """More than the share, as in the paper, or all."""
+    return min(math.floor(share * samples) + 1, samples)
 
 
 def _paired_patients(cohort: Cohort) -> int:
@@ -107,12 +134,17 @@ def _paper_minutes(samples: int, features: int) -> float:
     return longer**SAMPLES_POWER * (PAIR_MINUTES * wider**2 + OTHER_MINUTES * min(wider, 1))
 
 
-def _obstacle(cohort: Cohort, features: int) -> str:
+def _obstacle(cohort: Cohort, features: int, independent: np.ndarray) -> str:
     samples = len(cohort.x)
     if cohort.phenotype.event is not None:
         return "it has no form for censored times"
     if _paired_patients(cohort) >= LEAST_PATIENTS:
         return "it has no form for paired data, in which a patient's samples differ in phenotype"
+    counts = np.unique(cohort.phenotype.values[independent], return_counts=True)[1]
+    if counts.sum() - counts.max() < LEAST_OFF_MODE:
+        return (
+            f"all but {counts.sum() - counts.max()} of the patients have the same phenotype, too few to cross-validate"
+        )
     if features < 2:
         return "fewer than two features pass its filter, `detected`"
     if samples * math.comb(features, 2) > MOST_PAIR_VALUES:

@@ -15,38 +15,33 @@ from remir.methods.eben_steps import (
     paper_scores,
 )
 from remir.studies.epistasis.phenotype import response_of
-from remir.studies.epistasis.results import Preparation, Published, Tuning
+from remir.studies.epistasis.results import PaperInput, Published, Tuning
 
 TERM_COLUMNS = ["feature_1", "feature_2", "beta", "variance", "t", "p"]
 
 
-def scores_of(prepare: Preparation) -> np.ndarray:
-    """Of the features that pass the paper's filter. A missing call is its marker's mean."""
-    x = prepare.cohort.x[:, prepare.common]
-    return paper_scores(np.where(np.isnan(x), np.nanmean(x, axis=0), x))
-
-
-def tune(prepare: Preparation, seed: int, part: int, parts: int, threads: int) -> Tuning:
+def tune(paper_input: PaperInput, seed: int, part: int, parts: int, threads: int) -> Tuning:
     """Nearly all of the method's time goes on the mixing values of step 3, so each part takes some of them."""
     if not len(alphas := ALPHAS[part - 1 :: parts]):
         return Tuning(main=np.empty(0), pair=np.empty(0))
-    y = response_of(prepare.cohort.phenotype, prepare.cohort.phenotype.values).values
-    main, pair = cross_validate_first_steps(scores_of(prepare), y, _folds(prepare, seed), alphas, threads)
+    y = response_of(paper_input.phenotype, paper_input.phenotype.values).values
+    main, pair = cross_validate_first_steps(paper_scores(paper_input.x), y, _folds(paper_input, seed), alphas, threads)
     return Tuning(main=np.array(main), pair=np.array(pair))
 
 
-def reproduce(prepare: Preparation, tuning: list[Tuning], seed: int, threads: int) -> Published:
-    response, folds = response_of(prepare.cohort.phenotype, prepare.cohort.phenotype.values), _folds(prepare, seed)
+def reproduce(paper_input: PaperInput, tuning: list[Tuning], seed: int, threads: int) -> Published:
+    response, folds = response_of(paper_input.phenotype, paper_input.phenotype.values), _folds(paper_input, seed)
     visited = [_in_order([tuning[0].main]), _in_order([part.pair for part in tuning])]
-    steps = four_steps(scores_of(prepare), response.values, folds, threads=threads, visited=visited)
+    steps = four_steps(paper_scores(paper_input.x), response.values, folds, threads=threads, visited=visited)
 
-    names = np.array(prepare.cohort.features, dtype=object)[prepare.common]
     fitted = {1: steps.main, 3: steps.pair} | ({4: steps.joint} if steps.joint else {})
-    terms = []
+    names, terms = np.array(paper_input.features, dtype=object), []
     for number, step in fitted.items():
-        i, j = (steps.i[step.fit.i], steps.j[step.fit.i]) if number == 4 else (step.fit.i, step.fit.j)
-        beta, variance = step.fit.beta * response.unit, step.fit.variance * response.unit**2
-        columns = [names[i], np.where(i == j, "", names[j]), beta, variance, step.fit.t, step.fit.p]
+        fit = step.fit
+        # Each column of step 4 stands for a term of steps 1 and 3.
+        i, j = (steps.i[fit.i], steps.j[fit.i]) if number == 4 else (fit.i, fit.j)
+        beta, variance = fit.beta * response.unit, fit.variance * response.unit**2
+        columns = [names[i], np.where(i == j, "", names[j]), beta, variance, fit.t, fit.p]
         terms.append(pd.DataFrame({"step": number, **dict(zip(TERM_COLUMNS, columns, strict=True))}))
     every_term = pd.concat(terms, ignore_index=True)
     effects = every_term.loc[(every_term["step"] == 4) & (every_term["p"] <= SIGNIFICANCE), TERM_COLUMNS]
@@ -63,10 +58,10 @@ def reproduce(prepare: Preparation, tuning: list[Tuning], seed: int, threads: in
     )
 
 
-def _folds(prepare: Preparation, seed: int) -> np.ndarray:
-    if prepare.folds is None:
-        return draw_folds(prepare.cohort.phenotype.values, np.random.default_rng(seed))
-    return prepare.folds
+def _folds(paper_input: PaperInput, seed: int) -> np.ndarray:
+    if paper_input.folds is None:
+        return draw_folds(paper_input.phenotype.values, np.random.default_rng(seed))
+    return paper_input.folds
 
 
 def _in_order(parts: list[np.ndarray]) -> list[Visit]:

@@ -17,10 +17,10 @@ from remir.methods.eben_steps import (
     draw_folds,
     four_steps,
     four_steps_at,
+    paper_scores,
 )
 from remir.methods.progress import in_threads
-from remir.studies.epistasis.published import scores_of
-from remir.studies.epistasis.results import FOLD_SEED, OUTER_FOLD, PERMUTATION, Preparation, Published, Replicates
+from remir.studies.epistasis.results import FOLD_SEED, OUTER_FOLD, PERMUTATION, PaperInput, Published, Replicates
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,18 @@ class Replicator:
 
 
 def repeat(
-    prepare: Preparation, published: Published, controls: dict[str, int], seed: int, part: int, parts: int, threads: int
+    paper_input: PaperInput,
+    published: Published,
+    controls: dict[str, int],
+    seed: int,
+    part: int,
+    parts: int,
+    threads: int,
 ) -> Replicates:
     alphas = ALPHAS[np.arange(controls["alphas"]) * len(ALPHAS) // controls["alphas"]]
     points = [GridPoint(*point) for point in published.points]
-    replicate = Replicator(scores_of(prepare), published.response.values, prepare.independent, points, alphas, seed)
+    x, y = paper_scores(paper_input.x), published.response.values
+    replicate = Replicator(x, y, paper_input.independent, points, alphas, seed)
     # The long ones come first, so that the short ones fill the gaps.
     counts = {FOLD_SEED: controls["fold_seeds"], OUTER_FOLD: FOLDS, PERMUTATION: controls["permutations"]}
     every_task = [(kind, number) for kind, total in counts.items() for number in range(1, total + 1)]

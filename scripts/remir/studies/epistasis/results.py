@@ -1,6 +1,7 @@
 """What the study's steps return."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from remir.samples.quality import Quality
 
 PERMUTATION, FOLD_SEED, OUTER_FOLD = range(3)  # the kinds of replicate in the controls
 KINDS = {"main_effects": "Main effects", "pairs": "Pairs"}
+FDR = 0.05  # at which the summary counts, and the volcano plot colours, the features that pass alone
 
 Targets = dict[str, set[str]]
 """The target genes of each feature."""
@@ -44,15 +46,25 @@ class Preparation(Prepared):
     samples: list[str]
     common: np.ndarray
     """Marks the features that pass the paper's filter. The others are tested for main effects only."""
+    has_own_folds: bool
+    quality: Quality
+    asked: dict[str, Any]
+    """The keys that a second cohort inherits."""
+    numbers_are_genes: bool
+    accession: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperInput(Result):
+    features: list[str]
+    """Those that pass the paper's filter."""
+    x: np.ndarray
+    """Samples x features, before normal scores. A missing call is its marker's mean."""
+    phenotype: Phenotype
     independent: np.ndarray
     """Marks one sample of each patient."""
     folds: np.ndarray | None
     """The user's own."""
-    quality: Quality
-    asked: dict[str, object]
-    """The keys that a second cohort inherits."""
-    numbers_are_genes: bool
-    accession: str
 
 
 @dataclass(frozen=True)

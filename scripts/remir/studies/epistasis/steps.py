@@ -3,7 +3,7 @@
 from remir.steps import Cost, Step, Study
 from remir.studies.epistasis.exhibits import EXHIBITS
 
-COHORT = ["expression", "samples", "tcga", "phenotype", "levels", "event", "covariates", "values"]
+COHORT = ["expression", "samples", "tcga", "phenotype", "levels", "event", "values"]
 NAMES = ["mirbase", "hgnc"]
 DATABASES = ["mir2disease", "hmdd", "validated_targets", "predicted_targets", "disease_genes", "gene_sets"]
 EBEN = Cost(megabytes=1000, megabytes_per_mb=400, minutes=20, minutes_per_mb=80, threads=8)
@@ -14,7 +14,7 @@ STUDY = Study(
         Step(
             "prepare",
             "prepare:prepare",
-            keys=[*COHORT, "detected", "folds"],
+            keys=[*COHORT, "covariates", "detected", "folds"],
             tables=["design.tsv", "quality.tsv"],
             cost=Cost(megabytes_per_mb=30),
         ),
@@ -35,11 +35,18 @@ STUDY = Study(
             tables=["findings/validation.tsv"],
             when="validation",
         ),
-        Step("tuning", "published:tune", needs=["prepare"], keys=["seed"], paper=True, cost=EBEN, parts="chunks"),
+        Step(
+            "paper_input",
+            "prepare:read_for_paper",
+            keys=[*COHORT, "detected", "folds"],
+            paper=True,
+            cost=Cost(megabytes_per_mb=30),
+        ),
+        Step("tuning", "published:tune", needs=["paper_input"], keys=["seed"], paper=True, cost=EBEN, parts="chunks"),
         Step(
             "published",
             "published:reproduce",
-            needs=["prepare", "tuning"],
+            needs=["paper_input", "tuning"],
             keys=["seed"],
             tables=["published/table1.tsv", "published/fits.tsv", "published/cross_validation.tsv"],
             paper=True,
@@ -48,7 +55,7 @@ STUDY = Study(
         Step(
             "annotation",
             "annotation:annotate",
-            needs=["prepare", "published"],
+            needs=["paper_input", "published"],
             keys=["disease", "seed", *DATABASES, *NAMES],
             tables=[
                 f"published/{name}.tsv" for name in ("table2", "table3", "shared_targets", "enrichment", "measurements")
@@ -59,7 +66,7 @@ STUDY = Study(
         Step(
             "replicates",
             "replicates:repeat",
-            needs=["prepare", "published"],
+            needs=["paper_input", "published"],
             keys=["controls", "seed"],
             paper=True,
             cost=EBEN,
@@ -68,7 +75,7 @@ STUDY = Study(
         Step(
             "controls",
             "controls:control",
-            needs=["prepare", "published", "replicates"],
+            needs=["paper_input", "published", "replicates"],
             tables=["controls/permutations.tsv", "controls/stability.tsv", "controls/prediction.tsv"],
             paper=True,
         ),

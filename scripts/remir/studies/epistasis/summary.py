@@ -9,6 +9,7 @@ from remir.report.summary import MirnaEvidence, Summary, count
 from remir.results import NotRun
 from remir.samples.features import MIRNA
 from remir.studies.epistasis.results import (
+    FDR,
     KINDS,
     Annotation,
     Cohort,
@@ -20,7 +21,6 @@ from remir.studies.epistasis.results import (
 )
 
 TERMS_NAMED = 3
-FDR = 0.05
 MODEL_SOURCES = {"Cox": ("Cox 1972", "cox1972"), "proportional-odds": ("McCullagh 1980", "mccullagh1980")}
 
 
@@ -43,7 +43,9 @@ def summarise(
     mirnas = _evidence(table, "finding", name) + _tested(findings, name)
     if paper.published:
         mirnas += _evidence(paper.published.table("published/table1"), "published", name)
-    citations = ["westfall1993", "besag1991", "benjamini1995", *MODEL_SOURCES.get(findings.model, ())[1:]]
+    citations = ["westfall1993", "besag1991", "benjamini1995"]
+    if findings.model in MODEL_SOURCES:
+        citations.append(MODEL_SOURCES[findings.model][1])
     return Summary(
         answer=_answer(cohort, findings),
         details=_details(findings) + _validated(validation),
@@ -70,7 +72,7 @@ def _answer(cohort: Cohort, findings: Findings) -> str:
     given = f", given {adjusted}" if adjusted else ""
     what = f"{cohort.phenotype.name}{given} (family-wise error rate {findings.level:g})"
     if not names:
-        return f"No feature or pair goes with {what}."
+        return f"No feature or pair was found to go with {what}."
     named = ", ".join(names[:TERMS_NAMED]) + (" and more" if len(names) > TERMS_NAMED else "")
     pairs = int((findings.table("findings")["feature_2"] != "").sum())
     kinds = [count(number, noun) for number, noun in [(len(names) - pairs, "main effect"), (pairs, "pair")] if number]
@@ -95,7 +97,7 @@ def _details(findings: Findings) -> list[str]:
     ]
     if doubtful := _names(table[table["holds_given_components"] == "no"]):
         details.append(
-            f"These do not hold after allowing for the main patterns of all features (the leading components): "
+            "These do not hold after allowing for the main patterns of all features (the leading components): "
             f"{', '.join(doubtful)}. Such a pattern may be biology or a hidden batch."
         )
     elif (table["holds_given_components"] == "yes").any():
@@ -117,7 +119,7 @@ def _validated(validation: Validation | None) -> list[str]:
     if not validation or (table := validation.table("findings/validation")).empty:
         return []
     outcomes = table["replicated"].value_counts()
-    absent = f" It does not measure {outcomes['not measured']}." if "not measured" in outcomes else ""
+    absent = f" It does not measure {outcomes['not measured']} of them." if "not measured" in outcomes else ""
     cohort = f"In a second cohort of {count(validation.samples, 'sample')}"
     return [f"{cohort}, {outcomes.get('yes', 0)} of {count(len(table), 'finding')} replicated.{absent}"]
 
@@ -196,7 +198,7 @@ def _methods(prepare: Preparation, findings: Findings, published: Published | No
         sentences.append(
             f"The four steps of Wen et al. (2017) were applied to {published.response.name} with the empirical "
             "Bayesian elastic net (Huang et al. 2015), tuned by cross-validation on "
-            f"{'five random' if prepare.folds is None else 'the given'} folds."
+            f"{'the given' if prepare.has_own_folds else 'five random'} folds."
         )
     return " ".join(filter(None, sentences))
 

@@ -13,9 +13,10 @@ from remir.methods.term_models import TermModels
 from remir.studies.epistasis.cohort import Given, read_cohort
 from remir.studies.epistasis.findings import models_of
 from remir.studies.epistasis.phenotype import response_of
-from remir.studies.epistasis.results import KINDS, Cohort, Findings, Preparation, Published, Validation
+from remir.studies.epistasis.results import Cohort, Findings, Preparation, Published, Validation
 
 PERMUTATIONS = 10_000
+CARRIED_OVER = ["feature_1", "feature_2", "coding", "effect", "lower_95", "upper_95"]
 DETECTED = 0.5  # a feature with missing values needs a value in more than this share of the second cohort
 
 
@@ -31,9 +32,7 @@ def validate(prepare: Preparation, findings: Findings, validation: dict[str, Any
             terms[row] = columns[first], columns[other]
     estimates = [models.estimate(term, list(terms.values())) for term in terms.values()]
     tests = pd.DataFrame(estimates, index=list(terms), columns=Estimates._fields, dtype=float).add_prefix("second_")
-    table = findings.table("findings")[["feature_1", "feature_2", "coding", "effect", "lower_95", "upper_95"]].join(
-        tests
-    )
+    table = findings.table("findings")[CARRIED_OVER].join(tests)
     half = table.pop("second_p") / 2
     table["p"] = half.where(table["effect"] * table["second_effect"] > 0, 1 - half)
     table["p_adjusted"] = (table["p"] * len(terms)).clip(upper=1)
@@ -56,23 +55,30 @@ def replicate(prepare: Preparation, published: Published, validation: dict[str, 
     table.loc[measured, "second_beta"] = slopes = y @ columns / np.maximum((columns**2).sum(axis=0), 1e-12)
     table.loc[measured, "kept_sign"] = np.where(slopes * beta > 0, "yes", "no")
 
+    tests = _against_permutations(columns, beta, (i != j)[measured], y, seed)
+    return _result({"controls/replication": table, "controls/replication_tests": tests}, [], models, validation)
+
+
+def _against_permutations(
+    columns: np.ndarray, beta: np.ndarray, is_pair: np.ndarray, y: np.ndarray, seed: int
+) -> pd.DataFrame:
+    """For each kind of term: how many keep their sign, and how their weighted sum correlates with y."""
+    # The real phenotype comes first, and counts as one of the permutations.
     phenotypes = np.vstack([y, np.random.default_rng(seed).permuted(np.tile(y, (PERMUTATIONS, 1)), axis=1)])
     tests = []
-    for kind, chosen in zip(KINDS, (i[measured] == j[measured], i[measured] != j[measured]), strict=True):
+    for kind, chosen in {"main_effects": ~is_pair, "pairs": is_pair}.items():
         if chosen.any():
             kept = (phenotypes @ columns[:, chosen] * beta[chosen] > 0).sum(axis=1)
             predicted = unit_columns(columns[:, chosen] @ beta[chosen, None], 0)[:, 0]
             correlation = phenotypes @ predicted / np.linalg.norm(y)
             p, correlation_p = np.mean(kept >= kept[0]), np.mean(correlation >= correlation[0] - 1e-12)
             tests.append((kind, chosen.sum(), kept[0], p, correlation[0], correlation_p))
-    tested = pd.DataFrame(tests, columns=["kind", "terms", "kept_sign", "p", "correlation", "correlation_p"])
-    return _result({"controls/replication": table, "controls/replication_tests": tested}, [], models, validation)
+    return pd.DataFrame(tests, columns=["kind", "terms", "kept_sign", "p", "correlation", "correlation_p"])
 
 
 def _second_cohort(prepare: Preparation, keys: dict[str, Any]) -> tuple[Cohort, list[str]]:
     stated = {key: value for key, value in keys.items() if value is not None}
-    defaults: dict[str, Any] = {"samples": None, "tcga": None, "values": "auto", **prepare.asked}
-    given = Given(**defaults | stated)
+    given = Given(**prepare.asked | stated)
     reading = read_cohort(given, DETECTED)
     first, second = prepare.cohort, reading.cohort(reading.varies)
     if (first.phenotype.event is None) != (second.phenotype.event is None):

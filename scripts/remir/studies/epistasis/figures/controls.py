@@ -7,12 +7,12 @@ from matplotlib.ticker import MaxNLocator
 
 from remir.report import style
 from remir.results import NotRun
-from remir.studies.epistasis.results import KINDS, Controls, Preparation, Published, Validation
+from remir.studies.epistasis.results import KINDS, Controls, PaperInput, Published, Validation
 
 
-def permutations(prepare: Preparation, controls: Controls) -> Figure:
+def permutations(paper_input: PaperInput, controls: Controls) -> Figure:
     figure, panels = style.new_figure(1, 2, height=3.1)
-    counts, name = controls.table("controls/permutations"), style.plain(prepare.cohort.phenotype.name, 24)
+    counts, name = controls.table("controls/permutations"), style.plain(paper_input.phenotype.name, 24)
     for axes, (kind, title) in zip(panels, KINDS.items(), strict=True):
         width = 1 + np.ptp(counts[kind]) // 20
         edges = np.arange(counts[kind].min(), counts[kind].max() + width + 1, width) - 0.5

@@ -1,5 +1,7 @@
 """The pictures of the findings."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,10 +11,10 @@ from remir.report import style
 from remir.report.quality_figure import quality_figure
 from remir.report.survival_figure import draw_survival
 from remir.results import NotRun
-from remir.studies.epistasis.results import KINDS, Findings, Panel, Preparation, Validation
+from remir.studies.epistasis.results import FDR, KINDS, Findings, Panel, Preparation, Validation
 
 PANELS_ACROSS = 3
-FDR, FEATURES_NAMED = 0.05, 6
+FEATURES_NAMED = 6
 GROUP_COLOURS = {
     1: [style.BLUE],
     2: [style.BLUE, style.VERMILION],
@@ -27,7 +29,7 @@ def quality(prepare: Preparation) -> Figure:
 
 def panels(findings: Findings) -> Figure:
     across = min(len(findings.panels), PANELS_ACROSS)
-    down, height = -(-len(findings.panels) // across), 4.2 if findings.panels[0].is_survival else 3.3
+    down, height = math.ceil(len(findings.panels) / across), 4.2 if findings.panels[0].is_survival else 3.3
     figure, grid = style.new_figure(down, across, width=0.6 + 3.4 * across, height=height * down, squeeze=False)
     for axes, panel in zip(grid.flat, findings.panels, strict=False):
         if panel.is_survival:

@@ -4,10 +4,12 @@ Pairs share up to hundreds of targets, and all of them in one drawing cannot be 
 gets a small network of its own, with its disease genes first.
 """
 
+import math
 from collections import Counter
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
@@ -29,7 +31,7 @@ def network(annotation: Annotation) -> Figure | NotRun:
     has_targets = not isinstance(annotation.tables["published/shared_targets"], NotRun)
     pairs_sharing = Counter(gene for genes in shared.values() for gene in genes)
     drawn = pairs[:PAIRS_DRAWN]
-    across, down = max(3, min(len(drawn), ACROSS)), -(-len(drawn) // ACROSS)
+    across, down = max(3, min(len(drawn), ACROSS)), math.ceil(len(drawn) / ACROSS)
     figure, axes = style.new_figure(width=CELL_WIDTH * across, height=CELL_HEIGHT * down + 0.8)
 
     mirnas, genes, links = [], {}, []
@@ -93,6 +95,6 @@ def enrichment(annotation: Annotation) -> Figure | NotRun:
     return figure
 
 
-def _nodes(axes: Any, spots: list[tuple[float, float]], label: str, **looks: Any) -> None:
+def _nodes(axes: Axes, spots: list[tuple[float, float]], label: str, **looks: Any) -> None:
     if spots:
         axes.scatter(*zip(*spots, strict=True), label=label, edgecolors=style.BLACK, linewidths=0.6, zorder=4, **looks)
