@@ -9,6 +9,7 @@ from scipy import sparse
 
 from remir.methods import lanczos, mirai, mixed_matrix
 from remir.methods.network import Network
+from remir.methods.network_projection import Projected
 from remir.studies.association.published.example import LINKS
 
 BOTH = pytest.mark.parametrize("settings", [mirai.PRINTED, mirai.RECIPE], ids=["printed", "recipe"])
@@ -35,6 +36,18 @@ def test_projection_equals_the_formula_and_conserves_each_rows_resource(links, s
     spread = mirai.projection(sparse.csr_array(matrix), share) @ matrix
     np.testing.assert_allclose(spread, share * matrix @ mirai.target_weights(matrix) + (1 - share) * matrix, atol=1e-12)
     np.testing.assert_allclose(spread.sum(axis=1), matrix.sum(axis=1), atol=1e-12)
+
+
+@given(st.integers(0, 1000), st.sampled_from([0, 0.95]), st.sampled_from([(150, 4), (6, 40), (90, 300)]), st.booleans())
+def test_products_of_a_matrix_with_repeated_rows_and_columns_equal_those_of_the_whole(seed, share, shape, is_sparse):
+    random = np.random.default_rng(seed)
+    filled = random.random(shape) < random.choice([0.01, 0.4])
+    matrix = (filled * random.integers(1, 99, shape))[np.ix_(*(random.integers(size, size=size) for size in shape))]
+    projected = Projected(sparse.csr_array(matrix) if is_sparse else matrix, share, weight=0.25)
+    expected, vectors = 0.25 * mirai.projection(matrix, share) @ matrix, random.normal(size=(len(matrix), 3))
+    np.testing.assert_allclose(projected.gram(), expected @ expected.T, atol=1e-8)
+    np.testing.assert_allclose(projected.gram_times(vectors), expected @ expected.T @ vectors, atol=1e-8)
+    np.testing.assert_allclose(projected.transpose_times(vectors), expected.T @ vectors, atol=1e-8)
 
 
 def test_the_five_matrices_of_a_small_network():
@@ -102,16 +115,15 @@ def test_the_rank_never_splits_equal_singular_values():
 
 
 @BOTH
-@pytest.mark.parametrize("targets_are_split", [False, True])
-def test_the_path_of_large_tables_gives_the_same_scores(study, settings, targets_are_split, monkeypatch):
+@pytest.mark.parametrize("crowded", [1 / 32, 1 / 4])
+def test_the_path_of_large_tables_gives_the_same_scores(study, settings, crowded, monkeypatch):
     test, diseases = np.arange(study.network.shape[0]) % 9 == 0, np.arange(5)
     expected = mirai.score_held_out(study.network, settings, test, diseases, [8])
     solved, solve = [], lanczos.leading_eigenpairs
     monkeypatch.setattr(lanczos, "leading_eigenpairs", lambda *given: solved.append(solve(*given)) or solved[-1])
     monkeypatch.setattr(lanczos, "BLOCK", 2)
     monkeypatch.setattr(mirai, "PAPER_RANK", 1)
-    if targets_are_split:
-        monkeypatch.setattr(mixed_matrix, "SMALL", 0)
+    monkeypatch.setattr(mixed_matrix, "CROWDED", crowded)
     np.testing.assert_allclose(mirai.score_held_out(study.network, settings, test, diseases, [8]), expected, atol=1e-6)
     assert solved[0] is not None
 

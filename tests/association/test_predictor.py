@@ -8,13 +8,14 @@ from hypothesis.extra.numpy import arrays
 from scipy.special import expit
 from sklearn.linear_model import LinearRegression, Ridge
 
-from remir.methods import link_kernels, link_predictor, mixed_matrix
+from remir.methods import link_kernels, link_logistic, mixed_matrix
+from remir.methods.link_features import PairFeatures, Relatives
 from remir.methods.link_kernels import profile_regression
 from remir.methods.link_predictor import forecast, recovery
 from remir.methods.network import SOURCES, Network
 from remir.methods.specificity import specificity
 from remir.stats.roc import auc
-from remir.studies.association.controls import measures, models, protocols
+from remir.studies.association.controls import ablation, measures, models, protocols
 from remir.studies.association.results import PREDICTOR, RANDOM_FOLDS, RECIPE
 
 
@@ -102,15 +103,39 @@ def test_any_tiny_table_gets_probabilities(links):
         assert ((probability >= 0) & (probability <= 1)).all()
 
 
+@pytest.mark.parametrize("model", [RECIPE, PREDICTOR])
+@pytest.mark.parametrize("dated", [True, False])
+def test_each_source_reaches_its_models_and_the_ablation_equals_a_fit_from_nothing(study, model, dated):
+    network = study.network if dated else study.network.without("pubmed")
+    trial = protocols.cross_validation(network, np.arange(5), 1)[0]
+    sources = [source for source in ablation.SOURCES_OF[model] if dated or source == "mirbase"]
+    full, *ablated = ablation.scores_without(trial, model, sources, 30, 1)
+    for source, scores in zip(sources, ablated, strict=True):
+        # A copy of a network has none of its cached products.
+        anew = replace(trial, network=replace(network.without(source)))
+        fitted = models.theirs([anew], 30, [RECIPE]) if model == RECIPE else models.ours([anew], RANDOM_FOLDS, 1)
+        np.testing.assert_allclose(scores, fitted[model][0], atol=1e-8, err_msg=source)
+        assert np.abs(scores - full).max() > 1e-4
+
+
 @pytest.mark.parametrize("source", SOURCES)
-def test_each_source_reaches_a_model_and_leaves_the_links_alone(study, source):
-    trial = protocols.cross_validation(study.network, np.arange(5), 1)[0]
-    ablated = replace(trial, network=study.network.without(source))
-    model = RECIPE if source == "text" else PREDICTOR
-    before, after = (all_scores(one)[model] for one in (trial, ablated))
-    assert np.abs(before - after).max() > 1e-4
-    assert study.network.has(source) and not ablated.network.has(source)
-    assert (ablated.network.links == study.network.links).all()
+def test_leaving_out_a_source_leaves_the_links_and_the_other_sources(study, source):
+    rest = replace(study.network.without(source))
+    assert [one for one in SOURCES if not rest.has(one)] == [source]
+    assert (rest.links == study.network.links).all()
+
+
+def test_votes_equal_the_agreement_counted_without_the_pairs_own_disease(study):
+    network, links = study.network, study.network.links
+    at = np.ix_(range(12), range(network.shape[1]))
+    relatives = Relatives(network, np.arange(network.shape[0]) != 2)
+    expected = np.zeros((2, 12, network.shape[1]))
+    for mirna, relative in np.argwhere(relatives.kin[:12].toarray()):
+        for disease in range(network.shape[1]):
+            mine, theirs = np.delete(links[[mirna, relative]], disease, axis=1)
+            agreement = ((mine & theirs).sum() / ((mine | theirs).sum() + 1)) ** 2
+            expected[0 if links[relative, disease] else 1, mirna, disease] += agreement
+    np.testing.assert_allclose(PairFeatures(network, relatives, at).kin_votes, np.sqrt(expected), atol=1e-12)
 
 
 @pytest.mark.parametrize("part", [forecast, recovery])
@@ -118,12 +143,13 @@ def test_a_block_and_the_path_of_large_tables_give_the_same_probabilities(study,
     whole, block = part(study.network).probability, np.ix_([3, 1, 40], [7, 2])
     np.testing.assert_allclose(part(study.network, scored=block).probability, whole[block], rtol=1e-12)
     monkeypatch.setattr(link_kernels, "SINGLE_PRECISION_FROM", 0)
-    monkeypatch.setattr(mixed_matrix, "SMALL", 0)
+    monkeypatch.setattr(link_kernels, "ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(mixed_matrix, "CROWDED", 1 / 4)
     np.testing.assert_allclose(part(study.network).probability, whole, atol=1e-4)
 
 
 def test_a_fit_that_does_not_converge_says_so(study, monkeypatch):
-    monkeypatch.setattr(link_predictor, "MOST_NEWTON_STEPS", 1)
+    monkeypatch.setattr(link_logistic, "MOST_NEWTON_STEPS", 1)
     with pytest.warns(RuntimeWarning, match="did not converge"):
         recovery(study.network)
 

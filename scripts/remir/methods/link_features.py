@@ -1,22 +1,36 @@
-"""Features of every miRNA-disease pair that never read the pair's own link.
+"""Features of miRNA-disease pairs that never read the pair's own link.
 
 The value for (m, d) depends on m's reports about other diseases and on the reports of the other reference miRNAs.
-So a known link, a hidden link and an unknown pair are all described in the same way.
+So a known link, a hidden link and an unknown pair are all described in the same way. The tables at the end list them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from remir.methods.link_kernels import profile_regression, side_regression
 from remir.methods.mixed_matrix import CROWDED
-from remir.methods.network import Network, incidence, reciprocal
+from remir.methods.network import SOURCES, Network, incidence, reciprocal, rows_of
 
-Features = Iterator[tuple[str, np.ndarray]]
 Pairs = tuple[np.ndarray, np.ndarray]
 """Rows and columns that broadcast together: a list of pairs, or a block from `np.ix_`."""
+
+# Like the priors of the predictor, these are round values chosen within HMDD 2.0.
+# The newest report counts e to this power times as much as the oldest.
+RECENCY = 3
+# Recent studies count this many times before their logarithm is taken, as most have weights far below 1.
+ATTENTION_SCALE = 3
+# Added to both sides of a ratio, so that a miRNA with little evidence stays near what chance gives.
+MESH_PSEUDOCOUNT, TARGET_PSEUDOCOUNT = 0.3, 0.1
+
+
+class Feature(NamedTuple):
+    values: Callable[["PairFeatures"], np.ndarray]
+    sources: Collection[str] = ()
+    """Those of `SOURCES` that it reads besides the links."""
 
 
 class Relatives:
@@ -24,167 +38,249 @@ class Relatives:
 
     def __init__(self, network: Network, reference: np.ndarray) -> None:
         self.network, self.reference = network, reference
-        self.twins, self.family, self.cluster = (
-            self._means(relation) for relation in (network.same_product, network.same_family, network.same_cluster)
-        )
-        shared = network.shared_targets
-        inverse = reciprocal(shared.diagonal())
-        self.by_targets = self.among(shared)
-        self.by_targets.data **= 2
-        self.by_targets.data *= inverse[_rows_of(self.by_targets)] * inverse[self.by_targets.indices]
 
-    def among(self, relation: sparse.csr_array) -> sparse.csr_array:
+    @cached_property
+    def twins(self) -> sparse.csr_array:
+        return self._means(self.network.same_product)
+
+    @cached_property
+    def family(self) -> sparse.csr_array:
+        return self._means(self.network.same_family)
+
+    @cached_property
+    def cluster(self) -> sparse.csr_array:
+        return self._means(self.network.same_cluster)
+
+    @cached_property
+    def kin(self) -> sparse.csr_array:
+        """Members of the family or the cluster that are not twins."""
+        related = (self.network.same_family + self.network.same_cluster).sign()
+        return self._among(related - related * self.network.same_product)
+
+    @cached_property
+    def by_targets(self) -> sparse.csr_array:
+        """The squared cosine of two miRNAs' sets of targets."""
+        per_target = reciprocal(self.network.shared_targets.diagonal())
+        ties = self._among(self.network.shared_targets)
+        ties.data **= 2
+        ties.data *= per_target[rows_of(ties)] * per_target[ties.indices]
+        return ties
+
+    def _among(self, relation: sparse.csr_array) -> sparse.csr_array:
         others = relation.tocsr(copy=True)
-        others.data *= self.reference[others.indices] & (others.indices != _rows_of(others))
+        others.data *= self.reference[others.indices] & (others.indices != rows_of(others))
         others.eliminate_zeros()
         return others
 
     def _means(self, relation: sparse.csr_array) -> sparse.csr_array:
         """Weights that average over a miRNA's relatives."""
-        others = self.among(relation)
-        others.data /= np.diff(others.indptr)[_rows_of(others)]
+        others = self._among(relation)
+        others.data /= np.diff(others.indptr)[rows_of(others)]
         return others
 
 
 class PairFeatures:
-    """A fit reads few of all pairs, so each feature is worked out only at the pairs that are asked for."""
+    """The features of some pairs. A fit reads few of all pairs, so the others are not worked out."""
 
-    def __init__(self, network: Network, relatives: Relatives) -> None:
-        self.network, self.reference = network, relatives.reference
-        self._relatives, self._links = relatives, network.sparse_links
-        self._of_mirna, self._of_disease = self._links.sum(axis=1), self.reference @ self._links
+    def __init__(self, network: Network, relatives: Relatives, at: Pairs) -> None:
+        self.network, self.relatives, self.at = network, relatives, at
+        self.rows, self.columns = at
+        self._reference = relatives.reference
+        self._values: dict[str, np.ndarray] = {}
 
-    def for_forecast(self, at: Pairs) -> Features:
-        """Signs that a pair will be studied: attention to the miRNA and the disease, and their affinity."""
-        network, rows = self._relatives.network, at[0]
-        yield from self._for_both(at)
-        recent = self._recent_attention()
-        own = recent.toarray()[at]
-        yield "miRNA's recent studies", np.log1p(3 * (recent.sum(axis=1)[rows] - own))
-        yield "disease's recent studies", np.log1p(3 * ((self.reference @ recent)[at[1]] - self.reference[rows] * own))
-        twins = self._relatives.twins
-        linked_twins = self._linked_share(twins, at)
-        of_twins = (twins @ self._of_mirna)[rows] - linked_twins
-        yield "twins' diseases", np.log1p(np.maximum(of_twins, self._other_diseases(at)))
-        yield "MeSH, if little is known", self._mesh_affinity(at) / np.sqrt(1 + self._other_mirnas(at))
-        yield "twins", linked_twins
-        yield "has twins", np.sign(network.same_product.sum(axis=1))[rows]
-        yield "targets", np.log1p(network.targets.sum(axis=1))[rows]
-        yield "cluster size", np.log1p(network.same_cluster.sum(axis=1))[rows]
+    def values(self, features: dict[str, Feature], precision: type[np.floating]) -> dict[str, np.ndarray]:
+        for name, feature in features.items():
+            if name not in self._values:
+                self._values[name] = feature.values(self).astype(precision, copy=False)
+        return {name: self._values[name] for name in features}
 
-    def for_recovery(self, at: Pairs) -> Features:
-        """Signs that a pair has been reported already, such as the links of the miRNA's relatives."""
-        network = self.network
-        fitted = side_regression(network, self.reference)[at]
-        yield "kernel regression", fitted
-        yield "kernel regression, relative", np.arcsinh(fitted / self._base_rate(at))
-        yield from self._for_both(at)
-        yield "both degrees", np.log1p(self._other_diseases(at)) * np.log1p(self._other_mirnas(at))
-        yield "shared studies", np.sqrt(self._shared_studies().toarray()[at])
-        kin = (network.same_family + network.same_cluster).sign()
-        for name, relation in {"twins": network.same_product, "kin": kin - kin * network.same_product}.items():
-            linked, unlinked = self._votes(relation)
-            yield f"linked {name}", np.sqrt(linked[at])
-            yield f"unlinked {name}", np.sqrt(unlinked[at])
-
-    def informative(self) -> np.ndarray:
-        """A name is in the table only because it has a link, so a pair with no other is positive by construction."""
-        links = self.network.links
-        has_others = (self._of_mirna[:, None] > links) & (self._of_disease > links)
-        return self.reference[:, None] & has_others
-
-    def _for_both(self, at: Pairs) -> Features:
-        network, rows = self.network, at[0]
-        yield "miRNA's diseases", np.log1p(self._other_diseases(at))
-        yield "disease's miRNAs", np.log1p(self._other_mirnas(at))
-        yield "target papers", np.log1p(network.papers_per_mirna)[rows]
-        yield "seniority", network.seniority[rows]
-        yield "MeSH", self._mesh_affinity(at)
-        yield "similar profiles", np.arcsinh(profile_regression(network, self.reference)[at] / self._base_rate(at))
-        yield "family", self._linked_share(self._relatives.family, at)
-        yield "cluster", self._linked_share(self._relatives.cluster, at)
-        yield "shared targets", self._target_affinity(at)
-
-    def _other_diseases(self, at: Pairs) -> np.ndarray:
-        return self._of_mirna[at[0]] - self.network.links[at]
-
-    def _other_mirnas(self, at: Pairs) -> np.ndarray:
-        return self._of_disease[at[1]] - (self.network.links[at] & self.reference[at[0]])
-
-    def _base_rate(self, at: Pairs) -> np.ndarray:
-        return (self._other_mirnas(at) + 1) / self.reference.sum()
-
-    def _mesh_affinity(self, at: Pairs) -> np.ndarray:
-        """Links to diseases near this one, relative to what the miRNA's number of links would give by chance."""
-        observed, per_link = self._near_links
-        return np.log((observed[at] + 0.3) / (self._other_diseases(at) * per_link[at[1]] + 0.3))
+    def without(self, source: str, relatives: Relatives) -> "PairFeatures":
+        """The same pairs, with `relatives` that lack the source too. Features that do not read it are kept."""
+        rest = PairFeatures(self.network.without(source), relatives, self.at)
+        features = FOR_FORECAST | FOR_RECOVERY
+        rest._values = {name: kept for name, kept in self._values.items() if source not in features[name].sources}
+        return rest
 
     @cached_property
-    def _near_links(self) -> tuple[np.ndarray, np.ndarray]:
+    def other_diseases(self) -> np.ndarray:
+        return self._links_of_mirna[self.rows] - self._is_linked
+
+    @cached_property
+    def other_mirnas(self) -> np.ndarray:
+        return self._links_of_disease[self.columns] - (self._is_linked & self._reference[self.rows])
+
+    @property
+    def base_rate(self) -> np.ndarray:
+        return (self.other_mirnas + 1) / self._reference.sum()
+
+    @cached_property
+    def kernel_regression(self) -> np.ndarray:
+        return side_regression(self.network, self._reference)[self.at]
+
+    @cached_property
+    def mesh_affinity(self) -> np.ndarray:
+        """Links to diseases near this one, relative to what the miRNA's number of links would give by chance."""
+        # The fourth power leaves little weight to distant relatives.
         closeness = np.square(self.network.similarity)
         closeness *= closeness
         np.fill_diagonal(closeness, 0)
-        popularity = self._of_disease
-        return self._links @ closeness, popularity @ closeness / max(popularity.sum(), 1)
+        observed = (self.network.sparse_links @ closeness)[self.at]
+        per_link = self._links_of_disease @ closeness / max(self._links_of_disease.sum(), 1)
+        expected = self.other_diseases * per_link[self.columns]
+        return np.log((observed + MESH_PSEUDOCOUNT) / (expected + MESH_PSEUDOCOUNT))
 
-    def _target_affinity(self, at: Pairs) -> np.ndarray:
+    @cached_property
+    def linked_twins(self) -> np.ndarray:
+        return self.linked_weight(self.relatives.twins)
+
+    @cached_property
+    def twin_votes(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._votes(self.relatives.twins)
+
+    @cached_property
+    def kin_votes(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._votes(self.relatives.kin)
+
+    def count(self, relation: sparse.csr_array) -> np.ndarray:
+        """The entries in the miRNA's row."""
+        return relation.sum(axis=1)[self.rows]
+
+    def linked_weight(self, weights: sparse.csr_array) -> np.ndarray:
+        """The summed weights of the miRNAs that are linked to the disease."""
+        if weights.nnz > CROWDED * weights.shape[0] ** 2:
+            return (weights.toarray() @ self.network.sparse_links)[self.at]
+        return (weights @ self.network.sparse_links).toarray()[self.at]
+
+    def similar_profiles(self) -> np.ndarray:
+        return np.arcsinh(profile_regression(self.network, self._reference)[self.at] / self.base_rate)
+
+    def target_affinity(self) -> np.ndarray:
         """The disease's rate among miRNAs with the same targets, relative to its rate among all."""
-        weights, base_rate = self._relatives.by_targets, self._base_rate(at)
-        rate = (self._linked_share(weights, at) + 0.1 * base_rate) / (weights.sum(axis=1)[at[0]] + 0.1)
-        return np.log(rate / base_rate)
+        weights, base_rate = self.relatives.by_targets, self.base_rate
+        linked = self.linked_weight(weights) + TARGET_PSEUDOCOUNT * base_rate
+        return np.log(linked / (weights.sum(axis=1)[self.rows] + TARGET_PSEUDOCOUNT) / base_rate)
 
-    def _recent_attention(self) -> sparse.csr_array:
-        """Each pair's reports, weighted up by recency and down by the number of miRNAs in the study."""
-        mirna, disease, pmid = self.network.reports.T
-        studies, study = np.unique(pmid, return_inverse=True)
-        listed = incidence(mirna, study, (self.network.shape[0], len(studies)))
-        size = np.where(pmid > 0, (self.reference @ listed)[study] + ~self.reference[mirna], 1)
-        dated = np.unique(pmid[self.reference[mirna] & (pmid > 0)])
-        lateness = np.where(pmid > 0, np.searchsorted(dated, pmid) / max(len(dated), 1), 0.5)
-        weights = np.exp(3 * (lateness - 1)) / np.sqrt(size)
-        return sparse.csr_array((weights, (mirna, disease)), shape=self.network.shape)
+    def twins_diseases(self) -> np.ndarray:
+        """The other diseases of the miRNA, or of its twins if they have more."""
+        of_twins = (self.relatives.twins @ self._links_of_mirna)[self.rows] - self.linked_twins
+        return np.log1p(np.maximum(of_twins, self.other_diseases))
 
-    def _shared_studies(self) -> sparse.csr_array:
+    def attention_to_mirna(self) -> np.ndarray:
+        attention, own = self._attention
+        return np.log1p(ATTENTION_SCALE * (attention.sum(axis=1)[self.rows] - own))
+
+    def attention_to_disease(self) -> np.ndarray:
+        attention, own = self._attention
+        others = (self._reference @ attention)[self.columns] - self._reference[self.rows] * own
+        return np.log1p(ATTENTION_SCALE * others)
+
+    def shared_studies(self) -> np.ndarray:
         """How far the studies that name the miRNA for other diseases name their other miRNAs for this one."""
         mirna, disease, pmid = self.network.reports[self.network.reports[:, 2] > 0].T
         mirnas, diseases = self.network.shape
         study = np.unique(pmid, return_inverse=True)[1]
         studies = study.max(initial=0) + 1
+        # A mention is one miRNA in one study, for any number of diseases.
         mentions, mention = np.unique(mirna * studies + study, return_inverse=True)
         who, where = np.divmod(mentions, studies)
         own = incidence(mention, disease, (len(mentions), diseases))
-        inside = self.reference[who]
+        inside = self._reference[who]
         pooled = incidence(where[inside], np.flatnonzero(inside), (studies, len(mentions)))
-        others = pooled @ own
-        others = others[where] - own * inside[:, None]
+        others = (pooled @ own)[where] - own * inside[:, None]
         # A mention for this disease alone is the pair's own link.
         others = others - others * (own * (own.sum(axis=1) == 1)[:, None])
         share = others * reciprocal(pooled.sum(axis=1)[where] - inside)[:, None]
-        return incidence(who, np.arange(len(who)), (mirnas, len(who))) @ share
+        return np.sqrt((incidence(who, np.arange(len(who)), (mirnas, len(who))) @ share).toarray()[self.at])
 
-    def _votes(self, relation: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-        """Relatives with and without the link, each weighted by its agreement on the other diseases."""
-        linked, unlinked = np.zeros((2, *self.network.shape))
-        links, degrees, relation = self.network.links, self._of_mirna, self._relatives.among(relation)
-        for mirna in np.flatnonzero(np.diff(relation.indptr)):
-            relatives = relation.indices[relation.indptr[mirna] : relation.indptr[mirna + 1]]
-            # The diseases that none of them has all get the same vote, so one of those stands for the rest.
-            unused = ~(links[relatives].any(axis=0) | links[mirna])
-            columns = np.concatenate([np.flatnonzero(~unused), np.flatnonzero(unused)[:1]])
-            mine, theirs = links[mirna, columns], links[relatives][:, columns]
-            both = (theirs & mine).sum(axis=1, keepdims=True) - (theirs & mine)
-            agreement = (both / (degrees[mirna] - mine + degrees[relatives, None] - theirs - both + 1)) ** 2
-            against = (agreement * ~theirs).sum(axis=0)
-            unlinked[mirna] = against[-1]
-            linked[mirna, columns], unlinked[mirna, columns] = (agreement * theirs).sum(axis=0), against
-        return linked, unlinked
+    @cached_property
+    def _is_linked(self) -> np.ndarray:
+        return self.network.links[self.at]
 
-    def _linked_share(self, weights: sparse.csr_array, at: Pairs) -> np.ndarray:
-        """The summed weights of the miRNAs that are linked to the disease."""
-        is_crowded = weights.nnz > CROWDED * weights.shape[0] ** 2
-        return (weights.toarray() @ self._links if is_crowded else (weights @ self._links).toarray())[at]
+    @cached_property
+    def _links_of_mirna(self) -> np.ndarray:
+        return np.diff(self.network.sparse_links.indptr).astype(np.int32)
+
+    @cached_property
+    def _links_of_disease(self) -> np.ndarray:
+        return (self._reference @ self.network.sparse_links).astype(np.int32)
+
+    @cached_property
+    def _attention(self) -> tuple[sparse.csr_array, np.ndarray]:
+        """Reports, weighted up by recency and down by the miRNAs in their study: of all pairs, and of these."""
+        mirna, disease, pmid = self.network.reports.T
+        studies, study = np.unique(pmid, return_inverse=True)
+        listed = incidence(mirna, study, (self.network.shape[0], len(studies)))
+        size = np.where(pmid > 0, (self._reference @ listed)[study] + ~self._reference[mirna], 1)
+        is_dated = (self._reference @ listed > 0) & (studies > 0)
+        earlier = (is_dated.cumsum() - is_dated)[study]
+        lateness = np.where(pmid > 0, earlier / max(is_dated.sum(), 1), 0.5)
+        weights = np.exp(RECENCY * (lateness - 1)) / np.sqrt(size)
+        attention = sparse.csr_array((weights, (mirna, disease)), shape=self.network.shape)
+        return attention, attention.toarray()[self.at]
+
+    def _votes(self, ties: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+        """Relatives with and without the link, each weighted by its agreement with the miRNA on the other diseases.
+
+        Agreement is the square of (diseases of both) / (diseases of either + 1). Leaving the pair's own disease out of
+        those counts has only three outcomes, as neither, one or both of the two miRNAs have it.
+        """
+        links, mirna, relative = self.network.sparse_links, rows_of(ties), ties.indices
+        shared = (links[mirna] * links[relative]).sum(axis=1)
+        either = self._links_of_mirna[mirna] + self._links_of_mirna[relative] - shared
+        if_neither, if_one, if_both = (
+            sparse.csr_array((agreement**2, relative, ties.indptr), shape=ties.shape)
+            for agreement in (shared / (either + 1), shared * reciprocal(either), (shared - 1) * reciprocal(either))
+        )
+        lacks = (~self.network.links).astype(float)
+        linked = np.where(self._is_linked, self.linked_weight(if_both), self.linked_weight(if_one))
+        unlinked = np.where(self._is_linked, (if_one @ lacks)[self.at], (if_neither @ lacks)[self.at])
+        return np.sqrt(linked), np.sqrt(unlinked)
 
 
-def _rows_of(matrix: sparse.csr_array) -> np.ndarray:
-    """The row of each stored value."""
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+def informative(network: Network, reference: np.ndarray) -> np.ndarray:
+    """Pairs to learn from. A name is in the table only for its links, so a pair with no other must be positive."""
+    links = network.sparse_links
+    has_others = (links.sum(axis=1)[:, None] > network.links) & (reference @ links > network.links)
+    return reference[:, None] & has_others
+
+
+_FOR_BOTH = {
+    "miRNA's diseases": Feature(lambda pairs: np.log1p(pairs.other_diseases)),
+    "disease's miRNAs": Feature(lambda pairs: np.log1p(pairs.other_mirnas)),
+    "target papers": Feature(lambda pairs: np.log1p(pairs.network.papers_per_mirna)[pairs.rows], ["targets"]),
+    "seniority": Feature(lambda pairs: pairs.network.seniority[pairs.rows], ["mirbase"]),
+    "MeSH": Feature(lambda pairs: pairs.mesh_affinity, ["mesh"]),
+    "similar profiles": Feature(PairFeatures.similar_profiles),
+    "family": Feature(lambda pairs: pairs.linked_weight(pairs.relatives.family), ["families"]),
+    "cluster": Feature(lambda pairs: pairs.linked_weight(pairs.relatives.cluster), ["neighbours"]),
+    "shared targets": Feature(PairFeatures.target_affinity, ["targets"]),
+}
+FOR_FORECAST = {
+    **_FOR_BOTH,
+    "miRNA's recent studies": Feature(PairFeatures.attention_to_mirna, ["pubmed"]),
+    "disease's recent studies": Feature(PairFeatures.attention_to_disease, ["pubmed"]),
+    "twins' diseases": Feature(PairFeatures.twins_diseases, ["mirbase"]),
+    "MeSH, if little is known": Feature(lambda pairs: pairs.mesh_affinity / np.sqrt(1 + pairs.other_mirnas), ["mesh"]),
+    "twins": Feature(lambda pairs: pairs.linked_twins, ["mirbase"]),
+    "has twins": Feature(lambda pairs: pairs.count(pairs.relatives.network.same_product) > 0, ["mirbase"]),
+    "targets": Feature(lambda pairs: np.log1p(pairs.count(pairs.network.targets)), ["targets"]),
+    "cluster size": Feature(lambda pairs: np.log1p(pairs.count(pairs.relatives.network.same_cluster)), ["neighbours"]),
+}
+"""Signs that a pair will be studied: attention to the miRNA and the disease, and their affinity."""
+
+_OF_KERNEL = set(SOURCES) - {"mesh", "text"}
+_OF_KIN = ["families", "neighbours", "mirbase"]
+FOR_RECOVERY = {
+    "kernel regression": Feature(lambda pairs: pairs.kernel_regression, _OF_KERNEL),
+    "kernel regression, relative": Feature(
+        lambda pairs: np.arcsinh(pairs.kernel_regression / pairs.base_rate), _OF_KERNEL
+    ),
+    **_FOR_BOTH,
+    "both degrees": Feature(lambda pairs: np.log1p(pairs.other_diseases) * np.log1p(pairs.other_mirnas)),
+    "shared studies": Feature(PairFeatures.shared_studies, ["pubmed"]),
+    "linked twins": Feature(lambda pairs: pairs.twin_votes[0], ["mirbase"]),
+    "unlinked twins": Feature(lambda pairs: pairs.twin_votes[1], ["mirbase"]),
+    "linked kin": Feature(lambda pairs: pairs.kin_votes[0], _OF_KIN),
+    "unlinked kin": Feature(lambda pairs: pairs.kin_votes[1], _OF_KIN),
+}
+"""Signs that a pair has been reported already, such as the links of the miRNA's relatives."""

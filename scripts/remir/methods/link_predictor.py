@@ -5,7 +5,6 @@ which is not in the table will be reported later. A hidden pair can be either, a
 that is seen to be absent r is 0, and the forecast is the whole score.
 """
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -13,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from remir.methods.link_features import Features, PairFeatures, Pairs, Relatives
+from remir.methods.link_features import FOR_FORECAST, FOR_RECOVERY, PairFeatures, Pairs, Relatives, informative
+from remir.methods.link_logistic import BASE_LOG_ODDS, ShrunkLogistic
 from remir.methods.network import Network
 
 # The forecast is held near these weights unless the table contradicts them: a few large screens sway a free fit.
@@ -42,15 +42,16 @@ UNDATED_PENALTY = 200_000.0
 DISEASE_FEATURES = ["disease's miRNAs", "disease's recent studies"]
 RECOVERY_PRIOR = {"miRNA's diseases": 1.0, "disease's miRNAs": 1.0}
 LOOSE_PENALTY = 10.0
+# The forecast learns from the table as it stood after these shares of its reports.
 EARLY_SHARES = (0.5, 0.75)
 FEWEST_DATED_STUDIES = 20
 SMALL_STUDY = 5
-NEGATIVES_PER_POSITIVE = 5
-BASE_LOG_ODDS = -4.0
+NEGATIVES_PER_POSITIVE, FEWEST_NEGATIVES = 5, 20
 # A free fit always gains a little likelihood over one held near the prior. Only if it gains this many times what the
 # prior itself did, and this much more, is the table taken to be of another kind.
 FREE_FIT_FACTOR, FREE_FIT_MARGIN = 1.5, 5.0
-MOST_NEWTON_STEPS = 100
+# Of the scored pairs' features. It halves the memory, and drops the last digits, in which processors differ.
+SCORED_PRECISION = np.float32
 
 
 @dataclass(frozen=True)
@@ -83,46 +84,14 @@ def forecast(
     >>> forecast(network).probability.shape
     (3, 2)
     """
-    reference, scored = _checked(network, reference, scored)
-    random = np.random.default_rng(seed)
-    dated = is_dated(network.reports[reference[network.reports[:, 0]], 2])
-    relatives, examples = Relatives(network, reference), []
-    for early, later in _histories(network, reference, dated, random):
-        pairs = PairFeatures(early, relatives)
-        # A random order moves twin loci together, so it cannot show what a linked twin foretells.
-        settled = early.links if dated else early.links_of_product
-        chosen = _sample(later, pairs.informative() & ~settled, random)
-        x = np.array([values for _, values in pairs.for_forecast(chosen.pairs)])
-        examples.append(_Examples(x, chosen.labels, chosen.weights))
-    features = _collect(PairFeatures(network, relatives).for_forecast(scored))
-    prior = np.array([FORECAST_PRIOR.get(name, 0.0) for name in features])
-    if not any(part.labels.any() for part in examples):
-        return _apply(_Model(prior, BASE_LOG_ODDS, 0), features)
-    pooled = _Examples(*map(np.hstack, zip(*examples, strict=True)))
-    of_disease = np.isin(list(features), DISEASE_FEATURES)
-    penalties = np.where(of_disease, LOOSE_PENALTY, FIRM_PENALTY if dated else UNDATED_PENALTY)
-    null, held, free = _logistic(pooled, (prior * of_disease, penalties), (prior, penalties), (prior, LOOSE_PENALTY))
-    gain_of_prior = max(held.log_likelihood - null.log_likelihood, 0)
-    is_of_another_kind = free.log_likelihood - held.log_likelihood > FREE_FIT_FACTOR * gain_of_prior + FREE_FIT_MARGIN
-    return _apply(free if is_of_another_kind else held, features)
+    return Forecast.of(network, reference, scored, seed).fit()
 
 
 def recovery(
     network: Network, *, reference: np.ndarray | None = None, scored: Pairs | None = None, seed: int = 0
 ) -> Fit:
     """Learn which pairs are in the table, and give each pair that chance. The parameters are those of `forecast`."""
-    reference, scored = _checked(network, reference, scored)
-    pairs = PairFeatures(network, Relatives(network, reference))
-    chosen = _sample(network.links, pairs.informative(), np.random.default_rng(seed))
-    # One pass gives the features of the examples, and after them those of the scored pairs.
-    rows, columns = np.broadcast_arrays(*scored)
-    both = _collect(pairs.for_recovery((np.append(chosen.pairs[0], rows), np.append(chosen.pairs[1], columns))))
-    examples = _Examples(np.array([x[: len(chosen.labels)] for x in both.values()]), chosen.labels, chosen.weights)
-    features = {name: x[len(chosen.labels) :].reshape(rows.shape) for name, x in both.items()}
-    prior = np.array([RECOVERY_PRIOR.get(name, 0.0) for name in features])
-    if not chosen.labels.any():
-        return _apply(_Model(prior, BASE_LOG_ODDS, 0), features)
-    return _apply(next(_logistic(examples, (prior, LOOSE_PENALTY))), features)
+    return Recovery.of(network, reference, scored, seed).fit()
 
 
 def either(recovered: np.ndarray, forecasted: np.ndarray) -> np.ndarray:
@@ -133,6 +102,95 @@ def either(recovered: np.ndarray, forecasted: np.ndarray) -> np.ndarray:
 def is_dated(pmids: np.ndarray) -> bool:
     """Whether reports with these PubMed ids can be ordered in time."""
     return len(np.unique(pmids[pmids > 0])) >= FEWEST_DATED_STUDIES and bool(np.mean(pmids > 0) >= 0.5)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """All that `forecast` fits to, from which a source can be taken without describing the pairs again."""
+
+    earlier: list[PairFeatures]
+    """The examples, as they stood at each earlier time."""
+    labels: np.ndarray
+    weights: np.ndarray
+    scored: PairFeatures
+    dated: bool
+    seed: int
+
+    @classmethod
+    def of(cls, network: Network, reference: np.ndarray | None, scored: Pairs | None, seed: int) -> "Forecast":
+        reference, scored = _checked(network, reference, scored)
+        random, relatives = np.random.default_rng(seed), Relatives(network, reference)
+        dated = is_dated(network.reports[reference[network.reports[:, 0]], 2])
+        earlier, labels, weights = [], np.empty(0, bool), np.empty(0)
+        for early, later in _histories(network, reference, dated, random):
+            # A random order moves twin loci together, so it cannot show what a linked twin foretells.
+            settled = early.links if dated else early.links_of_product
+            chosen = _sample(later, informative(early, reference) & ~settled, random)
+            earlier.append(PairFeatures(early, relatives, chosen.pairs))
+            labels, weights = np.append(labels, chosen.labels), np.append(weights, chosen.weights)
+        return cls(earlier, labels, weights, PairFeatures(network, relatives, scored), dated, seed)
+
+    def without(self, source: str) -> "Forecast":
+        network, reference = self.scored.network.without(source), self.scored.relatives.reference
+        # These decide the order in time, and so which pairs are examples.
+        if source == "pubmed" or (source == "mirbase" and not self.dated):
+            return Forecast.of(network, reference, self.scored.at, self.seed)
+        relatives = Relatives(network, reference)
+        earlier = [pairs.without(source, relatives) for pairs in self.earlier]
+        return replace(self, earlier=earlier, scored=self.scored.without(source, relatives))
+
+    def fit(self) -> Fit:
+        features = self.scored.values(FOR_FORECAST, SCORED_PRECISION)
+        prior = np.array([FORECAST_PRIOR.get(name, 0.0) for name in features])
+        if not self.labels.any():
+            return _apply(prior, BASE_LOG_ODDS, features)
+        examples = np.hstack([list(pairs.values(FOR_FORECAST, np.float64).values()) for pairs in self.earlier])
+        regression = ShrunkLogistic(examples, self.labels, self.weights)
+        of_disease = np.isin(list(features), DISEASE_FEATURES)
+        penalties = np.where(of_disease, LOOSE_PENALTY, FIRM_PENALTY if self.dated else UNDATED_PENALTY)
+        null = regression.fit(prior * of_disease, penalties)
+        held = regression.fit(prior, penalties)
+        free = regression.fit(prior, LOOSE_PENALTY)
+        gain_of_prior = max(held.log_likelihood - null.log_likelihood, 0)
+        gain_of_freedom = free.log_likelihood - held.log_likelihood
+        model = free if gain_of_freedom > FREE_FIT_FACTOR * gain_of_prior + FREE_FIT_MARGIN else held
+        return _apply(model.slopes, model.intercept, features)
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """All that `recovery` fits to, likewise."""
+
+    pairs: PairFeatures
+    """The examples, and after them the scored pairs: one pass over the kernels serves both."""
+    labels: np.ndarray
+    weights: np.ndarray
+    shape: tuple[int, ...]
+    """Of the scored pairs."""
+
+    @classmethod
+    def of(cls, network: Network, reference: np.ndarray | None, scored: Pairs | None, seed: int) -> "Recovery":
+        reference, scored = _checked(network, reference, scored)
+        chosen = _sample(network.links, informative(network, reference), np.random.default_rng(seed))
+        rows, columns = np.broadcast_arrays(*scored)
+        both = np.append(chosen.pairs[0], rows), np.append(chosen.pairs[1], columns)
+        return cls(
+            PairFeatures(network, Relatives(network, reference), both), chosen.labels, chosen.weights, rows.shape
+        )
+
+    def without(self, source: str) -> "Recovery":
+        relatives = Relatives(self.pairs.network.without(source), self.pairs.relatives.reference)
+        return replace(self, pairs=self.pairs.without(source, relatives))
+
+    def fit(self) -> Fit:
+        both, count = self.pairs.values(FOR_RECOVERY, SCORED_PRECISION), len(self.labels)
+        features = {name: values[count:].reshape(self.shape) for name, values in both.items()}
+        prior = np.array([RECOVERY_PRIOR.get(name, 0.0) for name in features])
+        if not self.labels.any():
+            return _apply(prior, BASE_LOG_ODDS, features)
+        examples = np.array([values[:count] for values in both.values()])
+        model = ShrunkLogistic(examples, self.labels, self.weights).fit(prior, LOOSE_PENALTY)
+        return _apply(model.slopes, model.intercept, features)
 
 
 def _histories(
@@ -169,71 +227,23 @@ def _checked(network: Network, reference: np.ndarray | None, scored: Pairs | Non
     return reference, scored or (np.arange(mirnas)[:, None], np.arange(diseases))
 
 
-def _sample(outcome: np.ndarray, eligible: np.ndarray, random: np.random.Generator) -> "_Chosen":
-    """All positives, and enough negatives of each disease, weighted to stand for the rest."""
-    positive = (outcome > 0) & eligible
-    wanted = NEGATIVES_PER_POSITIVE * (positive.sum(axis=0) + 4)
-    chance = np.minimum(1, wanted / np.maximum(eligible.sum(axis=0), 1))
-    rows, columns = np.nonzero(positive | (eligible & (random.random(outcome.shape, np.float32) < chance)))
-    labels = positive[rows, columns]
-    return _Chosen((rows, columns), labels, np.where(labels, outcome[rows, columns], 1 / chance[columns]))
-
-
 class _Chosen(NamedTuple):
     pairs: Pairs
     labels: np.ndarray
     weights: np.ndarray
 
 
-class _Examples(NamedTuple):
-    x: np.ndarray  # features x examples
-    labels: np.ndarray
-    weights: np.ndarray
+def _sample(outcome: np.ndarray, eligible: np.ndarray, random: np.random.Generator) -> _Chosen:
+    """All positives, and enough negatives of each disease, weighted to stand for the rest."""
+    positive = (outcome > 0) & eligible
+    wanted = NEGATIVES_PER_POSITIVE * positive.sum(axis=0) + FEWEST_NEGATIVES
+    chance = np.minimum(1, wanted / np.maximum(eligible.sum(axis=0), 1))
+    rows, columns = np.nonzero(positive | (eligible & (random.random(outcome.shape, np.float32) < chance)))
+    labels = positive[rows, columns]
+    return _Chosen((rows, columns), labels, np.where(labels, outcome[rows, columns], 1 / chance[columns]))
 
 
-class _Model(NamedTuple):
-    slopes: np.ndarray
-    intercept: float
-    log_likelihood: float
-
-
-def _collect(features: Features) -> dict[str, np.ndarray]:
-    """Single precision halves the memory, and drops the last digits, in which processors differ."""
-    return {name: values.astype(np.float32, copy=False) for name, values in features}
-
-
-def _apply(model: _Model, features: dict[str, np.ndarray]) -> Fit:
-    weights = dict(zip(features, model.slopes.tolist(), strict=True))
+def _apply(slopes: np.ndarray, intercept: float, features: dict[str, np.ndarray]) -> Fit:
+    weights = dict(zip(features, slopes.tolist(), strict=True))
     log_odds = sum(weights[name] * values for name, values in features.items())
-    return Fit(weights, expit(np.add(log_odds, model.intercept, dtype=float)))
-
-
-def _logistic(examples: _Examples, *priors: tuple[np.ndarray, float | np.ndarray]) -> Iterator[_Model]:
-    """A model for each prior and its penalty, by Newton's method; scikit-learn can shrink only toward zero."""
-    x, labels, weights = examples
-    centre = x @ weights / weights.sum()
-    design = np.vstack([x - centre[:, None], np.ones(len(labels))])
-    # The floor holds a feature that barely varies at its prior.
-    variances = np.maximum(design[:-1].var(axis=1), 0.01)
-    # The curvature only steers the steps, so its precision does not limit that of the answer.
-    single = design.astype(np.float32)
-    # Each fit starts where the last one ended.
-    beta = np.append(priors[0][0], BASE_LOG_ODDS)
-    for prior, penalty in priors:
-        # The intercept's ridge matters only with one class.
-        ridge, start = np.append(penalty * variances, 0.01), np.append(prior, BASE_LOG_ODDS)
-        for _ in range(MOST_NEWTON_STEPS):
-            fitted = expit(beta @ design)
-            gradient = design @ (weights * (labels - fitted)) - ridge * (beta - start)
-            scaled = single * np.sqrt(weights * fitted * (1 - fitted)).astype(np.float32)
-            step = np.linalg.solve(scaled @ scaled.T + np.diag(ridge), gradient)
-            # Short steps keep the first iterations from overshooting.
-            beta = beta + step / max(1, np.abs(step).max())
-            if np.abs(step).max() < 1e-5:
-                break
-        else:
-            message = f"The link predictor's logistic fit did not converge in {MOST_NEWTON_STEPS} steps."
-            warnings.warn(message, RuntimeWarning, stacklevel=3)
-        log_odds = beta @ design
-        log_likelihood = weights @ (labels * log_odds - np.logaddexp(0, log_odds))
-        yield _Model(beta[:-1], float(beta[-1] - centre @ beta[:-1]), float(log_likelihood))
+    return Fit(weights, expit(np.add(log_odds, intercept, dtype=float)))

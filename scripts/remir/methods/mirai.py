@@ -15,8 +15,8 @@ from scipy import sparse
 from scipy.special import expit
 
 from remir.methods import lanczos
-from remir.methods.mixed_matrix import MixedMatrix
 from remir.methods.network import Network, incidence, reciprocal
+from remir.methods.network_projection import Coordinates, Projected, projection
 
 PAPER_RANK = 400
 CUTOFF_WEIGHT = 0.5
@@ -26,6 +26,8 @@ SIGMOID_STEEPNESS = 2e-4
 DECIMALS = 8
 # With this many miRNAs for each dimension, Lanczos finds the leading vectors faster than LAPACK finds all.
 ITERATIVE_FROM = 6
+# Eigenvalues that differ by less than this share of the largest are equal but for rounding.
+EQUAL_WITHIN = 1e-11
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,9 @@ def target_weights(matrix: np.ndarray) -> np.ndarray:
     return (matrix.T * reciprocal(matrix.sum(axis=0))[:, None] * reciprocal(matrix.sum(axis=1))) @ matrix
 
 
-def projection(matrix: sparse.csr_array | np.ndarray, share: float = 1) -> np.ndarray:
-    """P (rows x rows) such that P M = share M W + (1 - share) M: the network projection of Zhou et al. (2007)."""
-    return _Projected(matrix, share).projection
-
-
 def matrices(network: Network, settings: Settings, rows: np.ndarray) -> dict[str, np.ndarray]:
     """The five matrices of some miRNAs, in full. Side by side they are X."""
-    diseases = _disease_block(network.links[rows], network.nearest_linked[0, rows], settings)
+    diseases = _disease_block(network.links[rows], network.nearest_linked[rows], settings)
     targets = network.targets[rows]
     return {
         "diseases": projection(diseases, settings.disease_projection) @ diseases,
@@ -85,10 +82,7 @@ def score_all(network: Network, settings: Settings, rank: int = PAPER_RANK) -> n
     >>> score_all(network, PRINTED).tolist()
     [[1.0, 0.0], [0.0, 1.0]]
     """
-    space = _Space(network, settings, np.ones(network.shape[0], bool), rank)
-    rows, columns = space.coordinates, space.disease_vectors[: network.shape[1]]
-    scales = (_inverse_length((side**2).sum(axis=1)) for side in (rows, columns))
-    return (rows @ columns.T * np.outer(*scales)).round(DECIMALS)
+    return Space(network, settings, np.ones(network.shape[0], bool), rank).score_all()
 
 
 def score_held_out(
@@ -117,190 +111,111 @@ def score_held_out(
     """
     if np.shape(test) != network.shape[:1] or test.dtype != bool or test.all() or not test.any():
         raise ValueError(f"test must be a mask of the {network.shape[0]} miRNAs, with some true and some false")
-    space = _Space(network, settings, ~test, max(ranks))
-    vectors = space.disease_vectors
-    side = space.side_coordinates(test)
-    within = (np.arange(vectors.shape[1])[:, None] < np.array([space.dimensions(rank) for rank in ranks])).astype(float)
-
-    links, (nearest, second) = network.links[test], network.nearest_linked[:, test]
-    held_out = _HeldOut(_disease_block(links, nearest, settings), vectors, settings.disease_projection, side)
-    scores = np.empty((len(ranks), len(links), len(diseases)))
-    for position, disease in enumerate(diseases):
-        rows = np.flatnonzero(links[:, disease])
-        left = np.where(nearest[rows] == network.similarity[disease], second[rows], nearest[rows])
-        left[:, disease] = nearest[rows, disease]
-        after = _disease_block(links[rows] & (np.arange(links.shape[1]) != disease), left, settings)
-        queries, vector = held_out.coordinates(rows, after), vectors[disease]
-        products = queries @ (vector[:, None] * within)
-        queries *= queries
-        scores[:, :, position] = (products * _inverse_length(queries @ within) * _inverse_length(vector**2 @ within)).T
-    return scores.round(DECIMALS)
+    return Space(network, settings, ~test, max(ranks)).score_held_out(diseases, ranks)
 
 
-class _HeldOut:
-    """The coordinates P B V + `side` of the test miRNAs, for any change to a few rows of their disease block B.
-
-    P is built from B as well. Such a change reaches it through few rows and columns, so P is never built again.
-    """
-
-    def __init__(self, block: np.ndarray, vectors: np.ndarray, share: float, side: np.ndarray) -> None:
-        self._block, self._vectors, self._share = block, vectors, share
-        self._plain = block @ vectors
-        self._coordinates = (1 - share) * self._plain + side
-        if share:
-            self._flow = _flow(block)
-            self._given = self._plain * (share * reciprocal(block.sum(axis=1)))[:, None]
-            self._gathered = block.T @ self._given
-            self._coordinates += self._flow @ self._given
-
-    def coordinates(self, rows: np.ndarray, after: np.ndarray) -> np.ndarray:
-        """With `after` in place of those rows of B."""
-        change = after - self._block[rows]
-        columns = np.flatnonzero(change.any(axis=0))
-        change = change[:, columns]
-        moved = change @ self._vectors[columns]
-        result = self._coordinates.copy()
-        result[rows] += (1 - self._share) * moved
-        if self._share:
-            # Each row gives its vector to its columns in equal parts, and each column hands on what it gathers.
-            given = (self._plain[rows] + moved) * (self._share * reciprocal(after.sum(axis=1)))[:, None]
-            old = self._block[:, columns]
-            handed = old.copy()
-            handed[rows] += change
-            handed *= reciprocal(handed.sum(axis=0))
-            more = handed - old * reciprocal(old.sum(axis=0))
-            extra, gathered = given - self._given[rows], self._gathered[columns]
-            # The same sum, grouped so that the one large product runs over the fewer of rows and columns.
-            if len(rows) < len(columns):
-                weights = [more, self._flow[rows].T + more @ old[rows].T, handed @ change.T]
-                vectors = [gathered, extra, given]
-            else:
-                weights = [more, self._flow[rows].T, handed]
-                vectors = [gathered + old[rows].T @ extra, extra, change.T @ given]
-            result += np.hstack(weights) @ np.vstack(vectors)
-        return result
-
-
-class _Space:
-    """The latent space of the training miRNAs. V is X' `basis`."""
+class Space:
+    """The latent space of the miRNAs in the mask `train`, of at most `rank` dimensions."""
 
     def __init__(self, network: Network, settings: Settings, train: np.ndarray, rank: int) -> None:
         if not isinstance(settings, Settings):
             raise TypeError(f"settings must be mirai.PRINTED, mirai.RECIPE or other Settings, not {settings!r}")
         if rank < 1:
             raise ValueError(f"rank must be at least 1, not {rank}")
-        self._network, self._settings, self._train = network, settings, train
-        self._plain = sparse.hstack([_neighbours(network, settings), _families(network, settings)], format="csr")
-        block = _disease_block(network.links[train], network.nearest_linked[0, train], settings)
-        diseases = _Projected(block, settings.disease_projection)
-        self._targets = _Projected(network.targets[train], settings.target_projection, settings.side_weight)
-        parts = diseases, self._targets, _Projected(self._plain[train], 0), _Words(network.words[train])
-        self._values, vectors = _leading_eigenpairs(parts, int(train.sum()), rank + 1)
-        kept = self.dimensions(rank)
-        self.basis = vectors[:, :kept] / np.sqrt(self._values[:kept])
-        self.coordinates = vectors[:, :kept] * np.sqrt(self._values[:kept])
-        self.disease_vectors = diseases.transpose_times(self.basis)
+        self._network, self._settings, self._train, self._rank = network, settings, train, rank
 
-    def dimensions(self, rank: int) -> int:
+    def without(self, source: str) -> "Space":
+        """The space of the network without one of `SOURCES`. It shares the other matrices and their products."""
+        rest = Space(self._network.without(source), self._settings, self._train, self._rank)
+        for name, reads in {"_diseases": "mesh", "_targets": "targets", "_words": "text"}.items():
+            if reads != source:
+                setattr(rest, name, getattr(self, name))
+        return rest
+
+    def score_all(self) -> np.ndarray:
+        """The training miRNAs x all diseases."""
+        rows = self._basis * self._eigenpairs[0][: self._basis.shape[1]]
+        columns = self._diseases.transpose_times(self._basis)[: self._network.shape[1]]
+        rows, columns = (side * _inverse_length(np.vecdot(side, side))[:, None] for side in (rows, columns))
+        return (rows @ columns.T).round(DECIMALS)
+
+    def score_held_out(self, diseases: np.ndarray, ranks: Sequence[int]) -> np.ndarray:
+        """`ranks` x the other miRNAs x `diseases`."""
+        network, settings, test = self._network, self._settings, np.flatnonzero(~self._train)
+        vectors = self._diseases.transpose_times(self._basis)
+        # Dimensions x ranks: 1 where the rank keeps the dimension.
+        kept = (np.arange(vectors.shape[1])[:, None] < [self._dimensions(rank) for rank in ranks]).astype(float)
+        links, nearest, second = network.links[test], network.nearest_linked[test], network.second_nearest_linked(test)
+        block = _disease_block(links, nearest, settings)
+        coordinates = Coordinates(block, vectors, settings.disease_projection, self._side_coordinates(test))
+
+        scores = np.empty((len(ranks), len(test), len(diseases)))
+        for place, disease in enumerate(diseases):
+            # Its miRNAs lose the disease, and fall back on their second nearest wherever it was the nearest.
+            rows = np.flatnonzero(links[:, disease])
+            left = np.where(nearest[rows] == network.similarity[disease], second[rows], nearest[rows])
+            left[:, disease] = nearest[rows, disease]
+            after = _disease_block(links[rows] & (np.arange(links.shape[1]) != disease), left, settings)
+            queries, vector = coordinates.with_rows(rows, after), vectors[disease]
+            products = queries @ (vector[:, None] * kept)
+            queries *= queries
+            scores[:, :, place] = (products * _inverse_length(queries @ kept) * _inverse_length(vector**2 @ kept)).T
+        return scores.round(DECIMALS)
+
+    @cached_property
+    def _diseases(self) -> Projected:
+        links, nearest = self._network.links[self._train], self._network.nearest_linked[self._train]
+        return Projected(_disease_block(links, nearest, self._settings), self._settings.disease_projection)
+
+    @cached_property
+    def _targets(self) -> Projected:
+        settings = self._settings
+        return Projected(self._network.targets[self._train], settings.target_projection, settings.side_weight)
+
+    @cached_property
+    def _words(self) -> Projected:
+        return Projected(_tf_idf(self._network.words[self._train]), share=0)
+
+    @cached_property
+    def _relatives(self) -> sparse.csr_array:
+        """The matrices of neighbours and of families, for all miRNAs."""
+        blocks = _neighbours(self._network, self._settings), _families(self._network, self._settings)
+        return sparse.hstack(blocks, format="csr")
+
+    @cached_property
+    def _eigenpairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of X X', the largest first: one more than the rank, or all."""
+        parts = self._diseases, self._targets, Projected(self._relatives[self._train], share=0), self._words
+        size, count = int(self._train.sum()), self._rank + 1
+
+        def times(block: np.ndarray) -> np.ndarray:
+            return reduce(iadd, (part.gram_times(block) for part in parts))
+
+        is_large = size >= ITERATIVE_FROM * max(count, PAPER_RANK)
+        if is_large and (found := lanczos.leading_eigenpairs(times, size, count)):
+            return found
+        values, vectors = np.linalg.eigh(reduce(iadd, (part.gram() for part in parts)))
+        return values[::-1], vectors[:, ::-1]
+
+    @cached_property
+    def _basis(self) -> np.ndarray:
+        """V is X' times this."""
+        (values, vectors), kept = self._eigenpairs, self._dimensions(self._rank)
+        return vectors[:, :kept] / np.sqrt(values[:kept])
+
+    def _dimensions(self, rank: int) -> int:
         """At most `rank`. Equal singular values stay or go together, since any rotation of their vectors is as good."""
-        first_dropped = self._values[rank] if rank < len(self._values) else 0
-        return int((self._values > first_dropped + 1e-11 * self._values[0]).sum())
+        values = self._eigenpairs[0]
+        first_dropped = values[rank] if rank < len(values) else 0
+        return int((values > first_dropped + EQUAL_WITHIN * values[0]).sum())
 
-    def side_coordinates(self, rows: np.ndarray) -> np.ndarray:
+    def _side_coordinates(self, rows: np.ndarray) -> np.ndarray:
         """The part of these rows' coordinates that comes from targets, neighbours and families."""
         settings, train = self._settings, self._train
         spread = settings.side_weight * projection(self._network.targets[rows], settings.target_projection)
-        shared = self._network.shared_targets[rows][:, train].toarray() @ self._targets.gather(self.basis)
-        return spread @ shared + self._plain[rows] @ self._plain[train].T @ self.basis
-
-
-class _Projected:
-    """The matrix `weight` P M, where P = share M Dt^-1 M' Dm^-1 + (1 - share) I. P is built only where that pays."""
-
-    def __init__(self, matrix: sparse.csr_array | np.ndarray, share: float, weight: float = 1) -> None:
-        self._given, self._matrix, self._share, self._weight = matrix, MixedMatrix(matrix), share, weight
-        self._per_row, self._per_column = share * reciprocal(matrix.sum(axis=1)), reciprocal(matrix.sum(axis=0))
-
-    @cached_property
-    def projection(self) -> np.ndarray:
-        spread = self._matrix.gram(self._per_column)
-        spread *= self._per_row
-        spread.flat[:: len(spread) + 1] += 1 - self._share
-        return spread
-
-    def gather(self, other: np.ndarray) -> np.ndarray:
-        """`weight` P' `other`."""
-        if not self._share:
-            return self._weight * other
-        if len(other) < ITERATIVE_FROM * other.shape[1]:
-            return self._weight * (self.projection.T @ other)
-        return self._weight * (self._per_row[:, None] * self._flow_times(other) + (1 - self._share) * other)
-
-    def transpose_times(self, other: np.ndarray) -> np.ndarray:
-        return self._matrix.transpose_times(self.gather(other))
-
-    def gram(self) -> np.ndarray:
-        """The product with its own transpose, in the cheaper order."""
-        if not self._share:
-            return self._weight**2 * self._matrix.gram()
-        spread = self._weight * self.projection
-        if self._matrix.shape[1] > len(spread):
-            return spread @ self._matrix.gram() @ spread.T
-        columns = self._matrix.transpose_times(np.ascontiguousarray(spread.T))
-        return columns.T @ columns
-
-    def gram_times(self, other: np.ndarray) -> np.ndarray:
-        rows, columns = self._matrix.shape
-        if self._share and isinstance(self._given, np.ndarray) and columns < rows:
-            return self._matrix.times(self._core @ self._matrix.transpose_times(other))
-        product = self._weight * self._matrix.times(self.transpose_times(other))
-        if not self._share:
-            return product
-        return self._flow_times(self._per_row[:, None] * product) + (1 - self._share) * product
-
-    @cached_property
-    def _core(self) -> np.ndarray:
-        """C such that M C M' is the Gram matrix, which then takes two products with M in place of six."""
-        weights = self._per_column[:, None] * self._matrix.transpose_times(self._per_row[:, None] * self._given)
-        weights.flat[:: len(weights) + 1] += 1 - self._share
-        return self._weight**2 * (weights @ weights.T)
-
-    def _flow_times(self, other: np.ndarray) -> np.ndarray:
-        return self._matrix.times(self._per_column[:, None] * self._matrix.transpose_times(other))
-
-
-class _Words:
-    """The TF-IDF matrix. miRNAs that cite the same articles have the same row, which is multiplied once."""
-
-    def __init__(self, counts: sparse.csr_array) -> None:
-        fingerprints = counts @ np.random.default_rng(0).random(counts.shape[1])
-        _, distinct, self._text = np.unique(fingerprints, return_index=True, return_inverse=True)
-        self._gram = MixedMatrix(_tf_idf(counts)[distinct]).gram()
-        self._members = incidence(self._text, np.arange(len(self._text)), (len(distinct), len(self._text)))
-
-    def gram(self) -> np.ndarray:
-        return self._gram[np.ix_(self._text, self._text)]
-
-    def gram_times(self, other: np.ndarray) -> np.ndarray:
-        return (self._gram @ (self._members @ other))[self._text]
-
-
-def _leading_eigenpairs(parts: Sequence[_Projected | _Words], size: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Of X X': at least `count` of them, if there are so many, the largest first."""
-
-    def times(block: np.ndarray) -> np.ndarray:
-        return reduce(iadd, (part.gram_times(block) for part in parts))
-
-    if size >= ITERATIVE_FROM * max(count, PAPER_RANK) and (found := lanczos.leading_eigenpairs(times, size, count)):
-        return found
-    values, vectors = np.linalg.eigh(reduce(iadd, (part.gram() for part in parts)))
-    return values[::-1], vectors[:, ::-1]
-
-
-def _flow(matrix: np.ndarray) -> np.ndarray:
-    """M Dt^-1 M'."""
-    scaled = matrix * np.sqrt(reciprocal(matrix.sum(axis=0)))
-    return scaled @ scaled.T
+        distinct = np.flatnonzero(train)[self._targets.distinct_rows]
+        shared = self._network.shared_targets[rows][:, distinct].toarray() @ self._targets.gather(self._basis)
+        return spread @ shared + self._relatives[rows] @ self._relatives[train].T @ self._basis
 
 
 def _inverse_length(squared: np.ndarray) -> np.ndarray:
@@ -311,7 +226,10 @@ def _inverse_length(squared: np.ndarray) -> np.ndarray:
 def _disease_block(links: np.ndarray, nearest: np.ndarray, settings: Settings) -> np.ndarray:
     if settings.cutoffs is None:
         return np.maximum(nearest, links)
-    return np.hstack([links, *(CUTOFF_WEIGHT * (nearest > cutoff) for cutoff in settings.cutoffs)])
+    is_filled = np.hstack([links, *(nearest > cutoff for cutoff in settings.cutoffs)])
+    block = is_filled.astype(float)
+    block[:, links.shape[1] :] *= CUTOFF_WEIGHT
+    return block
 
 
 def _neighbours(network: Network, settings: Settings) -> sparse.csr_array:

@@ -1,14 +1,33 @@
 """What is known of a set of miRNAs and diseases: the input of MiRAI and of the link predictor."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 CLUSTER_GAP = 50_000
-SOURCES = ("mesh", "targets", "neighbours", "families", "text", "pubmed", "mirbase")
+SOURCES = {
+    "mesh": ["similarity"],
+    "targets": ["targets", "target_papers"],
+    "neighbours": ["neighbours"],
+    "families": ["families"],
+    "text": ["words"],
+    "pubmed": ["reports"],
+    "mirbase": ["twins", "seniority"],
+}
+"""What a network knows besides its links, and the fields that hold it."""
+# Cached properties that stay true when a source is left out, unless it is the one named here.
+_READS = {
+    "links": None,
+    "sparse_links": None,
+    "nearest_linked": "mesh",
+    "same_product": "mirbase",
+    "same_family": "families",
+    "same_cluster": "neighbours",
+    "shared_targets": "targets",
+}
 
 
 @dataclass(frozen=True)
@@ -87,17 +106,27 @@ class Network:
 
     @cached_property
     def nearest_linked(self) -> np.ndarray:
-        """2 x miRNAs x diseases: a disease's two highest similarities to the miRNA's other diseases, or 0."""
-        nearest = np.zeros((2, *self.shape))
-        columns = np.arange(self.shape[1])
-        for mirna in np.flatnonzero(self.links.any(axis=1)):
-            linked = np.flatnonzero(self.links[mirna])
-            values = self.similarity[linked]
-            values[np.arange(len(linked)), linked] = 0
-            highest = values.max(axis=0)
-            values[(values == highest).argmax(axis=0), columns] = 0
-            nearest[:, mirna] = highest, values.max(axis=0)
+        """miRNAs x diseases: a disease's highest similarity to the miRNA's other diseases, or 0."""
+        nearest = np.zeros(self.shape)
+        for mirna, similarities in self._similarities_to_links(np.arange(self.shape[0])):
+            similarities.max(axis=0, initial=0, out=nearest[mirna])
         return nearest
+
+    def second_nearest_linked(self, mirnas: np.ndarray) -> np.ndarray:
+        """What `nearest_linked` falls to for these miRNAs once the nearest disease is unlinked."""
+        second = np.zeros((len(mirnas), self.shape[1]))
+        for row, (mirna, similarities) in zip(second, self._similarities_to_links(mirnas), strict=True):
+            is_nearest = similarities == self.nearest_linked[mirna]
+            is_tied = is_nearest.sum(axis=0) > 1
+            row[:] = np.where(is_tied, self.nearest_linked[mirna], (similarities * ~is_nearest).max(axis=0, initial=0))
+        return second
+
+    def _similarities_to_links(self, mirnas: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+        """For each miRNA, its diseases x all diseases, with 0 for a disease and itself."""
+        others, links = self.similarity.copy(), self.sparse_links
+        np.fill_diagonal(others, 0)
+        for mirna in mirnas:
+            yield mirna, others[links.indices[links.indptr[mirna] : links.indptr[mirna + 1]]]
 
     @cached_property
     def same_product(self) -> sparse.csr_array:
@@ -137,18 +166,11 @@ class Network:
 
     def without(self, source: str) -> "Network":
         """The same links with one of `SOURCES` left out."""
-        bare = Network.of_reports(np.unique(self.reports * [1, 1, 0], axis=0), *self.shape)
-        fields = {
-            "mesh": ["similarity"],
-            "targets": ["targets", "target_papers"],
-            "neighbours": ["neighbours"],
-            "families": ["families"],
-            "text": ["words"],
-            "pubmed": ["reports"],
-            "mirbase": ["twins", "seniority"],
-        }[source]
-        blanks: dict[str, Any] = {field: getattr(bare, field) for field in fields}
-        return replace(self, **blanks)
+        reports = np.column_stack([*self.sparse_links.nonzero(), np.zeros(self.sparse_links.nnz, int)])
+        bare = Network.of_reports(reports, *self.shape)
+        rest = replace(self, **{field: getattr(bare, field) for field in SOURCES[source]})
+        vars(rest).update({name: kept for name, kept in vars(self).items() if _READS.get(name, source) != source})
+        return rest
 
 
 def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
@@ -159,6 +181,11 @@ def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> 
 def reciprocal(values: np.ndarray) -> np.ndarray:
     """1 / values, with 0 for 0, so that empty rows and columns stay empty."""
     return np.divide(1, values, out=np.zeros(values.shape), where=values > 0)
+
+
+def rows_of(matrix: sparse.csr_array) -> np.ndarray:
+    """The row of each stored value."""
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 
 def _sharing(labels: np.ndarray) -> sparse.csr_array:

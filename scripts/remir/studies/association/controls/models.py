@@ -19,20 +19,27 @@ def count_scores(trial: Trial) -> np.ndarray:
     return links.sum(axis=1, keepdims=True) - links[:, trial.diseases]
 
 
-def mirai_scores(trial: Trial, model: str, rank: int) -> np.ndarray:
+def mirai_space(trial: Trial, model: str, rank: int) -> mirai.Space:
+    return mirai.Space(trial.network, MIRAI[model], trial.reference, rank)
+
+
+def scores_in(space: mirai.Space, trial: Trial, rank: int) -> np.ndarray:
     if trial.held_out is None:
-        return mirai.score_all(trial.network, MIRAI[model], rank)[:, trial.diseases]
-    return mirai.score_held_out(trial.network, MIRAI[model], trial.held_out, trial.diseases, [rank])[0]
+        return space.score_all()[:, trial.diseases]
+    return space.score_held_out(trial.diseases, [rank])[0]
+
+
+def mirai_scores(trial: Trial, model: str, rank: int) -> np.ndarray:
+    return scores_in(mirai_space(trial, model, rank), trial, rank)
 
 
 def predictor_scores(trial: Trial, protocol: str, seed: int) -> dict[str, np.ndarray]:
     """Where links of the table are hidden, both parts count and each is also given alone."""
-    network, scored = trial.network, (trial.mirnas[:, None], trial.diseases)
+    network, reference, scored = trial.network, trial.reference, trial.pairs
     if protocol in results.IN_TIME:
         probability = link_predictor.forecast(network, seed=seed).probability
         specific = specificity(probability, ~network.links_of_product)
         return {PREDICTOR: probability[scored], SPECIFICITY: specific[scored].round(mirai.DECIMALS)}
-    reference = None if trial.held_out is None else ~trial.held_out
     forecasted = link_predictor.forecast(network, reference=reference, scored=scored, seed=seed).probability
     if protocol == results.UNSEEN_DISEASES:
         return {PREDICTOR: forecasted}

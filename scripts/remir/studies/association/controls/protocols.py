@@ -11,7 +11,9 @@ from remir.studies.association.results import Dataset
 
 FOLDS = 5
 PAPER_MIN_MIRNAS = 20
-MOST_TESTED = 200
+WANTED_TESTED, MOST_TESTED = 10, 200
+# Of linked miRNAs, and of unlinked ones.
+FEWEST_OF_A_CLASS = 3
 FEWEST_GAINED = 5
 EARLY_SHARE = 0.7
 # A protocol in time also scores little-known diseases, for the crossed pairs, until it has this many pairs.
@@ -36,9 +38,19 @@ class Trial:
     def mirnas(self) -> np.ndarray:
         return np.arange(self.network.shape[0]) if self.held_out is None else np.flatnonzero(self.held_out)
 
+    @property
+    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The scored block of a matrix of all miRNAs and diseases."""
+        return self.mirnas[:, None], self.diseases
+
+    @property
+    def reference(self) -> np.ndarray:
+        """A mask of the miRNAs to learn from."""
+        return np.ones(self.network.shape[0], bool) if self.held_out is None else ~self.held_out
+
 
 def trials_of(protocol: str, data: Dataset, min_mirnas: int | None, seed: int) -> list[Trial]:
-    """None if the table is too small for the protocol, or lacks the dates or the later release that it needs."""
+    """No trial if the table is too small for the protocol, or lacks the dates or the later release that it needs."""
     network = data.network
     tested = testable_diseases(network, min_mirnas)
     if not len(tested):
@@ -64,8 +76,8 @@ def testable_diseases(network: Network, min_mirnas: int | None) -> np.ndarray:
     """
     counts = network.links.sum(axis=0)
     order = np.argsort(-counts, kind="stable")[:MOST_TESTED]
-    least = min_mirnas or np.clip(counts[order[:10]].min(), 3, PAPER_MIN_MIRNAS)
-    enough = (counts[order] >= least) & (counts[order] <= network.shape[0] - 3)
+    least = min_mirnas or np.clip(counts[order[:WANTED_TESTED]].min(), FEWEST_OF_A_CLASS, PAPER_MIN_MIRNAS)
+    enough = (counts[order] >= least) & (network.shape[0] - counts[order] >= FEWEST_OF_A_CLASS)
     return order[enough & (network.shape[0] >= 2 * FOLDS)]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from remir.stats.roc import auc, roc_curve
 from remir.studies.association.controls.protocols import Trial
@@ -30,31 +29,26 @@ LISTED = ["disease", "mirna", "score", "false_positive_rate", "true_positive_rat
 
 def rated_pairs(data: Dataset, trials: list[Trial], scores: list[np.ndarray]) -> pd.DataFrame:
     """Every scored pair, with the rates of its disease's ROC curve at the pair's own score."""
-    parts: dict[str, list[np.ndarray]] = {name: [] for name in ["known", "precision", *LISTED]}
+    parts = []
     for fold, (trial, matrix) in enumerate(zip(trials, scores, strict=True), 1):
-        mirnas = trial.mirnas
         for disease, truth, score in zip(trial.diseases, trial.truth.T, matrix.T, strict=True):
             if truth.any() and not truth.all():
-                # A curve has a point for each distinct score, after its origin.
-                point = 1 + np.unique(-score, return_inverse=True)[1]
-                false_rate, true_rate = (rate[point] for rate in roc_curve(truth, score))
-                true, false = true_rate * truth.sum(), false_rate * (~truth).sum()
-                values: tuple[ArrayLike, ...] = (
-                    truth,
-                    true / (true + false),
-                    disease,
-                    mirnas,
-                    score,
-                    false_rate,
-                    true_rate,
-                )
-                for column, value in zip(parts.values(), (*values, fold, auc(truth, score)), strict=True):
-                    column.append(np.broadcast_to(value, len(score)))
-    table = pd.DataFrame({name: np.concatenate(columns) for name, columns in parts.items()}, copy=False)
+                same = {"disease": disease, "fold": fold, "fold_auc": auc(truth, score)}
+                part = {name: np.broadcast_to(value, len(score)) for name, value in same.items()}
+                parts.append(part | {"mirna": trial.mirnas, "known": truth, "score": score} | _rates(truth, score))
+    table = pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]}, copy=False)
     return table.assign(
         mirna=pd.Categorical.from_codes(table["mirna"], data.mirnas),
         disease=pd.Categorical.from_codes(table["disease"], data.diseases),
     )
+
+
+def _rates(truth: np.ndarray, score: np.ndarray) -> dict[str, np.ndarray]:
+    # A curve has a point for each distinct score, after its origin.
+    point = 1 + np.unique(-score, return_inverse=True)[1]
+    false_rate, true_rate = (rate[point] for rate in roc_curve(truth, score))
+    true, false = true_rate * truth.sum(), false_rate * (~truth).sum()
+    return {"false_positive_rate": false_rate, "true_positive_rate": true_rate, "precision": true / (true + false)}
 
 
 def ends_of_rankings(folds: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

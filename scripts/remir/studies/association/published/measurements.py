@@ -14,6 +14,7 @@ from remir.studies.association.published import example
 from remir.studies.association.published.quoted import BREAST, PAPER_TABLE2, PAPER_TABLE3
 from remir.studies.association.results import RECIPE, Dataset, slug
 
+# The three studies of breast cancer whose links the paper removes.
 UNCONFIRMED_SCREENS = [20099276, 21953071, 22242178]
 
 

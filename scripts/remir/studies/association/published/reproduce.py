@@ -36,38 +36,24 @@ def reproduce(prepare: Dataset, data: str, rank: int, min_mirnas: int | None, se
     all_links = mirai.score_all(prepare.network, mirai.RECIPE, rank)
     for protocol in (results.TWIN_FOLDS, *results.IN_TIME):
         if others := protocols.trials_of(protocol, prepare, min_mirnas, seed):
+            # A later release hides nothing, so its fit is the one to all links.
             fitted = {RECIPE: [all_links[:, others[0].diseases]]} if protocol == results.LATER_RELEASE else {}
             fitted |= models.theirs(others, rank, [model for model in models.MIRAI if model not in fitted])
             _record(measured, protocol, others, fitted)
 
-    case, links = prepare.diseases[prepare.case_study], prepare.network.links
-    folds = lists.rated_pairs(prepare, trials, scores[RECIPE])
-    doubtful, new = lists.ends_of_rankings(folds)
-    whole = lists.rated_pairs(prepare, [Trial(prepare.network, np.arange(links.shape[1]), links, links)], [all_links])
     aucs = _auc_table(prepare, measured[results.RANDOM_FOLDS])
-    sweep = [
-        (model, one, measures.mean_auc(trials, matrices))
-        for model, at in by_rank.items()
-        for one, matrices in at.items()
-    ]
     made = {
         "table1": _table1(aucs, beside_the_papers=data == "paper"),
-        "table2": doubtful[doubtful["disease"] == case],
-        "table3": new[new["disease"] == case],
         "tableS1": aucs,
-        "tableS2": doubtful,
-        "tableS3": new,
-        "readings": lists.readings(folds, whole, case, is_papers_data=data == "paper"),
-        "rank_sweep": pd.DataFrame(sweep, columns=["model", "rank", "mean_auc"]),
+        "rank_sweep": _rank_sweep(trials, by_rank),
+        **_lists(prepare, trials, scores[RECIPE], all_links, is_papers_data=data == "paper"),
     }
-    is_tested = prepare.case_study in trials[0].diseases
+    case = prepare.case_study
     return Published(
         tables=_with_example(prepare, made, [*measure_claims(prepare, made, rank, seed), *measure_example()]),
         measures=measured,
-        case_study=case,
-        curves=_curves(prepare.case_study, trials, scores)
-        if is_tested
-        else curves_of(prepare, prepare.case_study, rank, seed),
+        case_study=prepare.diseases[case],
+        curves=_curves(case, trials, scores) if case in trials[0].diseases else curves_of(prepare, case, rank, seed),
     )
 
 
@@ -87,6 +73,33 @@ def _curves(disease: int, trials: list[Trial], scores: dict[str, list[np.ndarray
     }
 
 
+def _lists(
+    data: Dataset, trials: list[Trial], scores: list[np.ndarray], all_links: np.ndarray, *, is_papers_data: bool
+) -> dict[str, pd.DataFrame]:
+    """Doubtful and new links by the scores of the folds, and the readings that also try the fit to all links."""
+    case, links = data.diseases[data.case_study], data.network.links
+    folds = lists.rated_pairs(data, trials, scores)
+    doubtful, new = lists.ends_of_rankings(folds)
+    everything = Trial(data.network, np.arange(links.shape[1]), links, np.ones_like(links))
+    whole = lists.rated_pairs(data, [everything], [all_links])
+    return {
+        "table2": doubtful[doubtful["disease"] == case],
+        "table3": new[new["disease"] == case],
+        "tableS2": doubtful,
+        "tableS3": new,
+        "readings": lists.readings(folds, whole, case, is_papers_data=is_papers_data),
+    }
+
+
+def _rank_sweep(trials: list[Trial], by_rank: dict[str, dict[int, list[np.ndarray]]]) -> pd.DataFrame:
+    rows = [
+        (model, rank, measures.mean_auc(trials, scores))
+        for model, at_rank in by_rank.items()
+        for rank, scores in at_rank.items()
+    ]
+    return pd.DataFrame(rows, columns=["model", "rank", "mean_auc"])
+
+
 def _record(measured: Measures, protocol: str, trials: list[Trial], scores: dict[str, list[np.ndarray]]) -> None:
     """With the count, unless the step `accuracy` has it."""
     baseline = {} if protocol in results.IN_TIME else {COUNT: list(map(models.count_scores, trials))}
@@ -104,9 +117,8 @@ def _with_example(
 def _scores_by_rank(trials: list[Trial], model: str, ranks: list[int]) -> dict[int, list[np.ndarray]]:
     """One decomposition for each fold serves all ranks."""
     folds = [
-        mirai.score_held_out(trial.network, models.MIRAI[model], trial.held_out, trial.diseases, ranks)
+        models.mirai_space(trial, model, max(ranks)).score_held_out(trial.diseases, ranks)
         for trial in progress_bar(trials, model)
-        if trial.held_out is not None
     ]
     return {rank: [scores[place] for scores in folds] for place, rank in enumerate(ranks)}
 
