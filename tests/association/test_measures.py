@@ -24,6 +24,15 @@ def test_measures_equal_scikit_learns_with_ties(pairs):
     )
 
 
+@pytest.mark.parametrize(
+    ("labels", "scores", "message"),
+    [([0, 0], [1, 2], "a positive"), ([1, 1], [1, 2], "a negative"), ([1, 0, 0], [np.nan, 2, 1], "NaN")],
+)
+def test_an_auc_that_has_no_meaning_is_refused(labels, scores, message):
+    with pytest.raises(ValueError, match=message):
+        auc(labels, scores)
+
+
 def test_the_bootstrap_interval_matches_the_normal_one():
     values = np.random.default_rng(1).normal(size=400)
     half = 1.96 * values.std() / 20

@@ -43,6 +43,13 @@ def test_the_benchmark_scores_only_pairs_outside_its_training_set(prepared, tabl
     assert scored[["candidates", "positives", "pooled_average_precision"]].tolist() == [5, 1, 0.5]
 
 
+def test_a_benchmark_whose_test_set_has_other_names_is_refused(prepared, table, tmp_path):
+    (tmp_path / "train.tsv").write_text("mir-1\tx\nmir-2\ty\n")
+    (tmp_path / "test.tsv").write_text("hsa-mir-1\ty\n")
+    with pytest.raises(InputError, match="use the same names"):
+        prepared(table(OWN), benchmark_train=tmp_path / "train.tsv", benchmark_test=tmp_path / "test.tsv")
+
+
 @pytest.mark.parametrize(
     ("cell", "expected"),
     [

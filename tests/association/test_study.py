@@ -4,7 +4,7 @@ import pytest
 
 import remir
 from remir.formats.results import read_result
-from remir.methods import link_predictor
+from remir.methods import link_logistic
 from remir.report.summary import Summary
 from remir.studies.association.findings import evidence, ranking
 
@@ -120,6 +120,18 @@ def test_the_answer_says_when_the_ranking_is_no_better_than_a_guess(whole):
     assert "likeliest to be reported" in whole.summary[0]
 
 
+def test_one_tested_disease_gives_no_interval_and_no_verdict(simulated, study):
+    most = int(study.network.links.sum(axis=0).max())
+    options = {"min_mirnas": most, "published": True, "ablation": False, "rank": 10}
+    result = remir.association(simulated / "associations.tsv", offline=True, **options)
+    folds = result.tables["protocols"].query("protocol == 'twin loci together'")
+    assert (folds["diseases"] == 1).all() and folds["auc"].notna().all()
+    assert folds[["auc_low", "auc_gain_over_count_high"]].isna().all(axis=None)
+    said = " ".join(result.summary)
+    assert "Too few diseases were tested" in said
+    assert "beats" not in said and "no better" not in said
+
+
 def test_a_full_table_has_no_findings(table):
     result = remir.association(table("mirna\tdisease\na\tx\na\ty\nb\tx\nb\ty\n"), offline=True)
     assert result.findings.empty
@@ -137,7 +149,7 @@ def test_other_rnas_run_under_their_own_column(simulated, header, column):
 
 
 def test_a_fit_that_did_not_converge_is_noted(study, monkeypatch):
-    monkeypatch.setattr(link_predictor, "MOST_NEWTON_STEPS", 1)
+    monkeypatch.setattr(link_logistic, "MOST_NEWTON_STEPS", 1)
     assert "did not converge" in ranking.find(study, 1).notes[0]
 
 

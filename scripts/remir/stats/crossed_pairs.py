@@ -42,6 +42,7 @@ def tally(truth: np.ndarray, candidates: np.ndarray, scores: np.ndarray, degrees
     for first in np.unique(disease)[:-1]:
         these, later = slice(*starts[first : first + 2]), slice(starts[first + 1], None)
         second = disease[later]
+        # This disease's links x those of later diseases: by how much each disease prefers its own miRNA.
         by_first = own[these][:, second] - crossed[later, first]
         by_second = own[later, first] - crossed[these][:, second]
         if degrees is None:
@@ -61,9 +62,8 @@ def share_won(counts: Tally, *, seed: int) -> tuple[float, np.ndarray]:
         return np.nan, np.full(1, np.nan)
     drawn = _resampled(len(counts.won), seed)
     won, compared = (np.vecdot(drawn @ matrix, drawn) for matrix in counts)
-    return float(counts.won.sum(dtype=float) / counts.compared.sum(dtype=float)), won[compared > 0] / compared[
-        compared > 0
-    ]
+    share = counts.won.sum(dtype=float) / counts.compared.sum(dtype=float)
+    return float(share), won[compared > 0] / compared[compared > 0]
 
 
 @lru_cache(maxsize=1)

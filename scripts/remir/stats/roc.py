@@ -8,6 +8,8 @@ RESAMPLES = 2000
 def roc_curve(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """False and true positive rates at each threshold, from (0, 0) to (1, 1). Both classes must occur."""
     false, true = _counts(labels, scores)
+    if not false[-1]:
+        raise ValueError("labels must hold a negative")
     return false / false[-1], true / true[-1]
 
 
@@ -44,11 +46,17 @@ def bootstrap_interval(values: np.ndarray, *, seed: int) -> tuple[float, float]:
 
 
 def _counts(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The false and true positives at or above each distinct score, after a first 0."""
     labels, scores = np.asarray(labels), np.asarray(scores)
     if labels.ndim != 1 or labels.shape != scores.shape:
         raise ValueError(f"labels {labels.shape} and scores {scores.shape} must be vectors of one length")
+    if not labels.any():
+        raise ValueError("labels must hold a positive")
     order = np.argsort(scores)[::-1]
     ranked = scores[order]
+    # NumPy sorts NaN above all numbers.
+    if np.isnan(ranked[0]):
+        raise ValueError("scores must not hold NaN")
     called = np.flatnonzero(np.concatenate([[True], ranked[1:] != ranked[:-1], [True]]))
     true = np.concatenate([[0], np.cumsum(labels[order])])[called]
     return called - true, true

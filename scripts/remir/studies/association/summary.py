@@ -7,7 +7,7 @@ import pandas as pd
 from remir.report.summary import MirnaEvidence, Summary, count
 from remir.results import Result
 from remir.studies.association import results
-from remir.studies.association.controls.intervals import CROSSED, estimate
+from remir.studies.association.controls.intervals import CROSSED, Estimate, estimate
 from remir.studies.association.results import COUNT, PREDICTOR, PRINTED, RECIPE, Accuracy, Dataset, Measured, Measures
 
 REPORTED_PAIRS = 100
@@ -21,6 +21,9 @@ CONTROLS = {
     results.TWIN_FOLDS: ("twins", "with twin loci kept together"),
     results.LATER_RELEASE: ("later", "on links reported later"),
 }
+BETTER = "MiRAI beats a plain count of other diseases"
+NO_BETTER = "MiRAI does no better than a plain count of other diseases"
+UNDECIDED = "Too few diseases were tested to tell MiRAI from a plain count of other diseases"
 
 
 def summarise(
@@ -64,14 +67,22 @@ def _describe_accuracy(data: Dataset, measured: Measures, seed: int) -> str:
     opening, tested = _test_of_forecast(measured)
     if not tested:
         return "Too few links are dated, or in a later release, to measure this ranking's accuracy."
-    ours, crossed = tested[PREDICTOR].diseases.mean(), estimate(CROSSED, tested[PREDICTOR], seed).value
+    ours, crossed = tested[PREDICTOR].diseases.mean(), estimate(CROSSED, tested[PREDICTOR], seed)
     sentence = (
         f"{opening}, the forecast has a mean AUC of {ours['auc']:.3f} (counting a {data.noun}'s diseases: "
         f"{_auc(tested[COUNT]):.3f}), and {ours['top10_precision']:.0%} of a disease's top ten came true."
     )
-    if pd.isna(crossed):
+    if pd.isna(crossed.low):
         return sentence
-    return f"{sentence} Where popularity cannot help, it is right {crossed:.0%} of the time (guessing: 50%)."
+    share = _with_interval(crossed, ".0%")
+    return f"{sentence} Where popularity cannot help, it is right {share} of the time; a guess is right 50%."
+
+
+def _with_interval(one: Estimate, number_format: str) -> str:
+    value, low, high = (format(number, number_format) for number in one)
+    return (
+        f"{value} (too few diseases for an interval)" if pd.isna(one.low) else f"{value} (95% interval {low} to {high})"
+    )
 
 
 def _describe_case(data: Dataset, findings: Result) -> Iterator[str]:
@@ -85,28 +96,26 @@ def _describe_case(data: Dataset, findings: Result) -> Iterator[str]:
 def _describe_others(measured: Measures, seed: int) -> Iterator[str]:
     """Each of the user's predictors, under the most telling protocol that it was scored for."""
     order = [results.LATER_RELEASE, results.LATER_PAPERS, results.HIDDEN_LINKS, results.TWIN_FOLDS, *results.PROTOCOLS]
-    first = {name: one for one in reversed(order) for name in measured.get(one, {}) if name not in results.MODELS}
-    for name, protocol in sorted(first.items()):
+    for name in sorted({name for some in measured.values() for name in some} - set(results.MODELS)):
+        protocol = next(one for one in order if name in measured.get(one, {}))
         some = measured[protocol]
         gains = (estimate("auc", some[name], seed, minus=some[other]) for other in (COUNT, PREDICTOR))
-        on_count, on_ours = (f"{gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})" for gain in gains)
+        on_count, on_ours = (_with_interval(gain, "+.3f") for gain in gains)
         yield (
             f"Under the protocol '{protocol}', {name} has a mean AUC of {_auc(some[name]):.3f}: {on_count} against the "
-            f"count, and {on_ours} against our predictor, with 95% intervals."
+            f"count, and {on_ours} against our predictor."
         )
 
 
 def _describe_control(measured: Measures, seed: int) -> str:
-    parts: dict[str, list[str]] = {"beats": [], "does no better than": []}
+    cases: dict[str, list[str]] = {NO_BETTER: [], BETTER: [], UNDECIDED: []}
     for protocol, (_, phrase) in CONTROLS.items():
         if some := measured.get(protocol):
-            is_better = estimate("auc", some[RECIPE], seed, minus=some[COUNT]).low > 0
-            aucs = f"mean AUC {_auc(some[RECIPE]):.3f} against {_auc(some[COUNT]):.3f}"
-            parts["beats" if is_better else "does no better than"].append(f"{phrase} ({aucs})")
-    sentences = [
-        f"MiRAI {verb} a plain count of other diseases {' and '.join(cases)}." for verb, cases in parts.items() if cases
-    ]
-    return " ".join(reversed(sentences)) or "The table is too small to cross-validate."
+            low = estimate("auc", some[RECIPE], seed, minus=some[COUNT]).low
+            verdict = UNDECIDED if pd.isna(low) else BETTER if low > 0 else NO_BETTER
+            cases[verdict].append(f"{phrase} (mean AUC {_auc(some[RECIPE]):.3f} against {_auc(some[COUNT]):.3f})")
+    sentences = [f"{verdict} {' and '.join(some)}." for verdict, some in cases.items() if some]
+    return " ".join(sentences) or "The table is too small to cross-validate."
 
 
 def _facts(measured: Measures, seed: int) -> Iterator[tuple[str, float]]:

@@ -16,6 +16,7 @@ from remir.studies.association.results import COUNT, MODELS, PREDICTOR, RECIPE, 
 # The best of 36 methods in Huang et al. 2019, Genome Biology 20:202.
 BEST_PUBLISHED = ("MCLPMDA (published; its candidate pairs may differ)", 0.311)
 CONTROLS_OF_THE_PAPER = (results.RANDOM_FOLDS, results.TWIN_FOLDS, results.UNSEEN_DISEASES)
+NO_BENCHMARK = "the config names no benchmark, or its files could not be had"
 TABLES = ("controls/protocols", "controls/differences", "controls/diseases")
 
 
@@ -32,9 +33,7 @@ def compare(
             trials = trials_of(results.HIDDEN_LINKS, prepare, min_mirnas, seed)
             measures.record(measured, results.HIDDEN_LINKS, trials, models.theirs(trials, rank))
 
-    benchmark = (
-        score_benchmark(prepare.benchmark, seed) if prepare.benchmark else NotRun("the config names no benchmark")
-    )
+    benchmark = score_benchmark(prepare.benchmark, seed) if prepare.benchmark else NotRun(NO_BENCHMARK)
     why_none = (
         NOTHING_TO_TEST if published else "the table has too few later reports, and the paper's folds are left out"
     )
@@ -61,10 +60,11 @@ def score_benchmark(benchmark: Benchmark, seed: int) -> pd.DataFrame:
 
 
 def _in_order(measured: Measures) -> Measures:
+    """The order of `PROTOCOLS` and `MODELS`, with the user's predictors last."""
     protocols = [name for one in results.PROTOCOLS for name in (one, one + results.AS_FINDINGS) if name in measured]
+    places = {model: place for place, model in enumerate(MODELS)}
     return {
-        protocol: {model: measured[protocol][model] for model in MODELS if model in measured[protocol]}
-        | measured[protocol]
+        protocol: dict(sorted(measured[protocol].items(), key=lambda item: places.get(item[0], len(places))))
         for protocol in protocols
     }
 

@@ -84,6 +84,7 @@ def _crossings(trials: list[Trial], scores: list[np.ndarray]) -> Tally:
     diseases = np.unique(np.concatenate([trial.diseases for trial in trials]))
     total = np.zeros((2, len(diseases), len(diseases)), np.float32)
     for trial, matrix in zip(trials, scores, strict=True):
+        # Each trial gets an equal part of the crossings.
         links = (trial.truth & trial.candidates).sum() * len(trials) ** 0.5
         rows = np.random.default_rng(0).permutation(len(matrix))
         rows = rows[: int(np.ceil(len(rows) * MOST_CROSSED_LINKS / max(links, 1)))]

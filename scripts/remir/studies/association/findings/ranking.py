@@ -64,6 +64,7 @@ def rank_new(data: Dataset, probability: np.ndarray) -> pd.DataFrame:
         copy=False,
     )
     table["rank_in_disease"] = _count_within(table["disease"])
+    # Adding 0 turns -0 into 0.
     table["specificity"] = specificity(scores, is_new).ravel()[order].round(SPECIFICITY_DECIMALS) + 0.0
     by_specificity = np.argsort(-table["specificity"].to_numpy(), kind="stable")
     ranks = np.empty(len(table), np.int32)

@@ -157,9 +157,16 @@ def _benchmark(options: Options, references: References, reports: pd.DataFrame) 
     dated = names.resolve(train).merge(reports, how="left").fillna({"pmid": 0}).astype({"pmid": int})
     data = references.describe(dated, [])
     mirnas, diseases = names.mirnas(train["mirna"]), names.diseases(train["disease"])
+    known, later = (_matrix(table, pd.Index(mirnas), pd.Index(diseases)) for table in (train, test))
+    if not (later & ~known).any() or (later | known).all():
+        raise InputError(
+            f"{options.benchmark_test} must have some, but not all, of the pairs that {options.benchmark_train} lacks "
+            "between its miRNAs and its diseases. Check that both files use the same names."
+        )
     return Benchmark(
         data.network,
         [data.mirnas.get_indexer(pd.Index(used)).tolist() for used in mirnas.values()],
         [data.diseases.get_indexer(pd.Index(used)).tolist() for used in diseases.values()],
-        *(_matrix(table, pd.Index(mirnas), pd.Index(diseases)) for table in (train, test)),
+        known,
+        later,
     )

@@ -153,4 +153,6 @@ def _outcome(name: str, used: tuple[str, ...], is_known: bool) -> str:
         return DROPPED
     if not is_known:
         return UNKNOWN
-    return EXPANDED if len(used) > 1 else KEPT if used == (name,) else RENAMED
+    if len(used) > 1:
+        return EXPANDED
+    return KEPT if used == (name,) else RENAMED
