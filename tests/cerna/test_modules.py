@@ -7,9 +7,9 @@ from sklearn.decomposition import PCA, FastICA
 from remir.methods import sparse_ica
 from remir.methods.count_scaling import normalise
 from remir.methods.ica import contrast, repeated_ica, whiten
-from remir.methods.joint_nmf import joint_nmf, lift
+from remir.methods.joint_nmf import floors, joint_nmf
 from remir.methods.stable_modules import best_jaccard, stable_modules
-from remir.studies.cerna.controls.published import recover_planted
+from remir.studies.cerna.controls.decomposition import recover_planted
 from remir.studies.cerna.simulate import simulate_cohort
 
 
@@ -31,6 +31,12 @@ def test_ica_finds_the_sources_at_the_contrast_of_scikit_learn(seed):
     ours = repeated_ica(signals, runs=1, seed=seed).unmixing[0] @ signals
     assert best_correlations(truth, ours).min() > 0.99
     assert contrast(ours) == pytest.approx(contrast(FastICA(4, random_state=0).fit_transform(x.T).T), rel=0.01)
+
+
+def test_threads_do_not_change_the_runs():
+    signals = whiten(mixture(0)[0], 4).signals
+    one, three = (repeated_ica(signals, runs=5, seed=1, threads=threads).unmixing for threads in (1, 3))
+    np.testing.assert_array_equal(one, three)
 
 
 @pytest.mark.parametrize("shape", [(12, 200), (200, 12)])
@@ -80,7 +86,7 @@ def test_joint_nmf_rebuilds_data_with_negative_values():
     rng = np.random.default_rng(0)
     x = rng.random((20, 2)) @ rng.random((2, 50)) - 0.3
     w, h = joint_nmf(x, 3, seed=0)
-    assert np.abs(w @ h - lift(x)).mean() < 0.01
+    assert np.abs(w @ h + floors(x) - x).mean() < 0.01
 
 
 def test_planted_modules_are_recovered():

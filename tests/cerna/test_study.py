@@ -10,8 +10,10 @@ import pytest
 from remir.errors import InputError
 from remir.formats.results import NOT_RUN
 from remir.formats.triplets import read_triplets
+from remir.results import Result
 from remir.studies.cerna.findings.comparison import compare
 from remir.studies.cerna.findings.regulation import find
+from remir.studies.cerna.findings.validation import score_risk
 from tests.cerna.conftest import Inputs
 
 PARTS = ["lncrna", "mirna", "mrna"]
@@ -87,6 +89,17 @@ def test_nothing_replicates_in_an_unrelated_cohort(inputs):
         second[name] = pd.DataFrame(rng.permuted(table.to_numpy(), axis=1), table.index, table.columns)
     table = inputs.analyse(validation=second).tables["validation"]
     assert len(table) > 20 and (table["replicates"] == "yes").sum() <= 1
+
+
+def test_a_risk_model_that_predicts_the_opposite_does_not_replicate(inputs):
+    cohort = inputs.prepare().cohort
+    hazard = pd.DataFrame({"module 1": inputs.truth.activity[:, 1]})
+
+    def p(weight):
+        model = pd.DataFrame({"signature": ["module 1"], "weight": weight})
+        return score_risk(cohort, Result(tables={"findings/risk_model": model}), hazard)[0]["p"][0]
+
+    assert p(1) < 0.01 and p(-1) > 0.99
 
 
 def test_a_cohort_cannot_validate_itself(inputs):

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import chi2
 from statsmodels.duration.hazard_regression import PHReg
 
-from remir.studies.cerna.controls.published import false_positive_rates, permuted_p
+from remir.studies.cerna.controls.network import false_positive_rates, permuted_p
 from remir.studies.cerna.findings import survival
 
 

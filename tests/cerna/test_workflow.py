@@ -36,6 +36,7 @@ def test_the_findings_wait_for_nothing_that_they_do_not_need(snakemake, inputs):
         inputs.folder, {"results": "out", "offline": True, "cerna": {"mine": analysis}}, "out/cerna/mine/findings.tsv"
     )
     assert {path.stem for path in (inputs.folder / "out/cerna/mine/work").glob("*.npz")} == {
+        "plan",
         "prepare",
         "targets",
         "findings",

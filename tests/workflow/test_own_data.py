@@ -108,7 +108,7 @@ def test_a_bad_file_is_reported_before_references_are_downloaded(project, server
     (project / "examples" / study / file).write_text("")
     given = yaml.safe_load((project / "config.yaml").read_text())[study]["example"]
     own = {key: given[key] for key in given.keys() & {"genes", "mirnas", "samples", "annotation", "associations"}}
-    own |= {"hgnc": [], "mirbase": []} if study == "cerna" else {}
+    own |= {"hgnc": []} if study == "cerna" else {}
     config = {study: {"mine": own}, "base_urls": dict.fromkeys(HOSTS, server.url)}
     (project / "config.yaml").write_text(yaml.safe_dump(config))
     failed = run([REMIR, "--cores", "1", "--configfile", "config.yaml"], project, check=False)

@@ -139,7 +139,7 @@ def differential_expression(
         raise ValueError(f"`counts` must be {len(case)} samples x genes, not of shape {np.shape(counts)}")
     inference = inference or BlockInference(n_cpus=1)
     samples = pd.DataFrame({"group": np.where(case, "case", "base")}, index=np.arange(len(case)).astype(str))
-    frame = pd.DataFrame(counts, index=samples.index, columns=np.arange(counts.shape[1]).astype(str))
+    frame = pd.DataFrame(counts, index=samples.index, columns=np.arange(counts.shape[1]).astype(str), copy=False)
     # pydeseq2 warns when it takes a mean dispersion for a trend that will not fit, which is usual for miRNAs.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         model = DeseqDataSet(

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.decomposition import fastica
 from sklearn.exceptions import ConvergenceWarning
 
-from remir.methods.progress import progress_bar
+from remir.methods.progress import in_threads
 
 MAX_ITERATIONS = 200
 TOLERANCE = 1e-4
@@ -91,7 +91,7 @@ def _log_cosh_derivatives(sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return sources, 1 - np.vecdot(sources, sources) / sources.shape[1]
 
 
-def repeated_ica(signals: np.ndarray, *, runs: int, seed: int) -> Rotations:
+def repeated_ica(signals: np.ndarray, *, runs: int, seed: int, threads: int = 1) -> Rotations:
     """scikit-learn's symmetric FastICA with the log cosh contrast, in single precision, from random starts.
 
     Parameters
@@ -99,6 +99,7 @@ def repeated_ica(signals: np.ndarray, *, runs: int, seed: int) -> Rotations:
     signals : components x observations, from `whiten`.
     runs : the number of starts. The result says which converged.
     seed : of the starts.
+    threads : over which the runs are spread. The result is the same for any number.
 
     Examples
     --------
@@ -111,21 +112,25 @@ def repeated_ica(signals: np.ndarray, *, runs: int, seed: int) -> Rotations:
     observations = np.asarray(signals, dtype=np.float32).T
     # A random matrix is too ill-conditioned to be made orthogonal in single precision.
     left, _, right = np.linalg.svd(np.random.default_rng(seed).standard_normal((runs, len(signals), len(signals))))
-    fits = []
-    for start in progress_bar((left @ right).astype(np.float32), "ICA runs"):
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            _, unmixing, _, iterations = fastica(
-                observations,
-                whiten=False,
-                fun=_log_cosh_derivatives,
-                max_iter=MAX_ITERATIONS,
-                tol=TOLERANCE,
-                w_init=start,
-                compute_sources=False,
-                return_n_iter=True,
-            )
-        fits.append((unmixing.astype(float), iterations, iterations < MAX_ITERATIONS))
-    return Rotations(*(np.array(part) for part in zip(*fits, strict=True)))
+
+    def fit(start: np.ndarray) -> tuple[np.ndarray, int]:
+        _, unmixing, _, iterations = fastica(
+            observations,
+            whiten=False,
+            fun=_log_cosh_derivatives,
+            max_iter=MAX_ITERATIONS,
+            tol=TOLERANCE,
+            w_init=start,
+            compute_sources=False,
+            return_n_iter=True,
+        )
+        return unmixing, iterations
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        unmixing, iterations = zip(
+            *in_threads(fit, (left @ right).astype(np.float32), "ICA runs", threads), strict=True
+        )
+    return Rotations(np.array(unmixing, dtype=float), np.array(iterations), np.array(iterations) < MAX_ITERATIONS)
 
 
 def contrast(sources: np.ndarray) -> float:

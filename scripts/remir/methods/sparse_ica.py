@@ -91,7 +91,7 @@ def decompose(x: np.ndarray, settings: Settings, *, seed: int) -> Decomposition:
     return decompose_reduced(whiten(x, settings.components), settings, seed=seed)
 
 
-def decompose_reduced(reduced: Whitened, settings: Settings, *, seed: int) -> Decomposition:
+def decompose_reduced(reduced: Whitened, settings: Settings, *, seed: int, threads: int = 1) -> Decomposition:
     """`decompose` after its PCA, which is most of the work for thousands of samples."""
     components = len(reduced.signals)
     nodes = {"": reduced.signals}
@@ -103,7 +103,7 @@ def decompose_reduced(reduced: Whitened, settings: Settings, *, seed: int) -> De
     node = min(usable, key=scores.__getitem__, default="")
     # Whitening what is already white would rotate it at the whim of rounding.
     coefficients = whiten(nodes[node], components) if node else Whitened(np.eye(components), reduced.signals)
-    rotations = repeated_ica(coefficients.signals, runs=settings.runs, seed=seed)
+    rotations = repeated_ica(coefficients.signals, runs=settings.runs, seed=seed, threads=threads)
     unmixing = rotations.unmixing @ np.linalg.pinv(coefficients.axes)
     # ICA leaves sign and scale open: give each source unit variance and its heavier tail on the positive side.
     unmixing /= np.linalg.norm(unmixing, axis=2, keepdims=True)

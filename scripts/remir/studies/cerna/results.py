@@ -1,6 +1,6 @@
 """What the study's steps return."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,18 +9,28 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from remir.methods.count_scaling import size_factors
-from remir.results import Prepared, Result
+from remir.report.summary import count
+from remir.results import NotRun, Prepared, Result
 from remir.samples.quality import Quality
 
 MRNA, MIRNA, LNCRNA = RNA_TYPES = ("mRNA", "miRNA", "lncRNA")
 OBSERVED, PERMUTED, SHUFFLED = "observed", "miRNA samples permuted", "target lists shuffled"
 SUPPORTED, NOT_SUPPORTED, NOT_TESTED = "supported", "not supported", "not tested"
+REORDERED, RESTARTED, NO_WAVELET = "shuffled gene order", "another seed", "no wavelet step"
 GENE_LISTS = ("selected mRNAs", "changed targets of selected miRNAs", "all targets of selected miRNAs")
+LEVEL = 0.05  # of the tests that have no key of their own
 MIN_NORMALS = 2
 MIN_DEATHS = 10
 
+Triplet = list[list[int]]
+"""The cohort's columns that measure a lncRNA, a miRNA and an mRNA."""
 Signatures = dict[str, dict[str, list[int]]]
 """For each signature, its RNAs and the cohort's columns that each is the sum of."""
+
+
+def sheet_columns(terms: Iterable[str]) -> list[str]:
+    """The sheet's columns behind numeric covariates, where a label's term is named as in `batch: b`."""
+    return list(dict.fromkeys(term.partition(": ")[0] for term in terms))
 
 
 @dataclass(frozen=True)
@@ -86,6 +96,12 @@ class Cohort:
         deaths = int(self.followed["event"].sum())
         return "" if deaths >= MIN_DEATHS else f"Survival needs at least {MIN_DEATHS} deaths, and there are {deaths}."
 
+    @property
+    def description(self) -> str:
+        sizes = ", ".join(count(int(self.is_type(name).sum()), name) for name in self.blocks)
+        tumours = int(self.tumour.sum())
+        return f"{count(tumours, 'tumour')} and {count(len(self.samples) - tumours, 'normal sample')}: {sizes}."
+
     def is_type(self, name: str) -> np.ndarray:
         return self.types == name
 
@@ -131,11 +147,12 @@ class Targets(Result):
         places = self.pairs["row"].to_numpy(), self.pairs["column"].to_numpy()
         return csr_array((databases, places), shape=(len(self.mirnas), len(cohort.features)))
 
-    def why_no_triplets(self, cohort: Cohort) -> str:
-        """Empty if triplets can be sought."""
+    def why_no_triplets(self, cohort: Cohort) -> NotRun | None:
         is_lncrna = cohort.is_type(LNCRNA)[self.pairs["column"]]
-        shared = np.isin(self.pairs["row"][is_lncrna], self.pairs["row"][~is_lncrna]).any()
-        return self.why_none or ("" if shared else "No measured miRNA has both a lncRNA and an mRNA among its targets.")
+        if np.isin(self.pairs["row"][is_lncrna], self.pairs["row"][~is_lncrna]).any():
+            return None
+        reason = self.why_none or "No measured miRNA has both a lncRNA and an mRNA among its targets."
+        return NotRun(reason, lacks_reference=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,8 +164,8 @@ class Findings(Result):
     """The regulators and the RNAs of the leading triplets, as columns of the cohort."""
     target_columns: list[int] = field(default_factory=list)
     """The cohort's column of each gene in the table of targets."""
-    triplets: list[list[list[int]]] = field(default_factory=list)
-    """The cohort's columns of the lncRNA, miRNA and mRNA of each finding."""
+    triplets: list[Triplet] = field(default_factory=list)
+    """For each row of the findings."""
     best_triplet: pd.DataFrame | None = None
     """Adjusted scores in each tumour of the first finding or, without one, the first candidate."""
     best_regulator: dict[str, np.ndarray] | None = None
@@ -171,15 +188,37 @@ class Hypotheses(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Published(Result):
+    """The paper's sparse ICA."""
+
     facts: dict[str, float]
-    """Numbers that the summary quotes and the verdict rests on."""
+    """Numbers that the summary quotes."""
+    axes: np.ndarray  # samples x principal components
+    signals: np.ndarray  # principal components x features
+    members: np.ndarray  # clusters x features, boolean
+    in_co_module: np.ndarray  # features
     fits: dict[str, pd.DataFrame]
     """By method, each sample's correlation with its reconstruction, in a column for each type of RNA."""
     examples: dict[str, tuple[int, np.ndarray, np.ndarray]]
     """By type of RNA: a random sample, its values and their reconstruction."""
     sparsity: dict[str, float]
+    """Of each node of the wavelet packet tree, by its path."""
     node: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variants(Result):
+    facts: dict[str, float]
+    """How well the co-module returns, for the verdict."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Network(Result):
+    """What the paper derives from its co-module."""
+
+    facts: dict[str, float]
+    """The best adjusted P-values of its enrichment and its triplets, for the verdict."""
     libraries: list[str]
     signatures: Signatures
     named_signatures: list[str]
+    """Those of `signatures` that the config gave."""
     permuted_p: pd.DataFrame | None

@@ -5,6 +5,7 @@ from remir.studies.cerna.exhibits import EXHIBITS
 
 COHORT = ("genes", "mirnas", "samples", "annotation", "hgnc", "mirbase", "covariates", "min_mean_count")
 FITS = Cost(megabytes=1500, megabytes_per_mb=20, minutes=15)
+PAPER = Cost(megabytes=1500, megabytes_per_mb=20, minutes=30)
 
 
 def tables(folder: str, *names: str) -> list[str]:
@@ -14,12 +15,15 @@ def tables(folder: str, *names: str) -> list[str]:
 STUDY = Study(
     "cerna",
     steps=[
+        Step("plan", "prepare.plan:plan", keys=["mirnas", "samples"]),
         Step(
             "prepare",
             "prepare.cohort:prepare",
+            needs=["plan"],
             keys=COHORT,
             tables=["design.tsv", "quality.tsv"],
             cost=Cost(megabytes=2000, megabytes_per_mb=40),
+            may_spare=["mirbase"],
         ),
         Step(
             "targets",
@@ -89,28 +93,45 @@ STUDY = Study(
         ),
         Step(
             "published",
-            "published.paper:reproduce",
-            needs=["prepare", "targets"],
+            "published.decomposition:find_co_module",
+            needs=["prepare"],
+            keys=["normalisation", "ica", "seed"],
+            tables=[*tables("published", "table2", "clusters", "co_module"), "controls/reconstruction.tsv"],
+            paper=True,
+            cost=PAPER,
+        ),
+        Step(
+            "variants",
+            "controls.decomposition:vary",
+            needs=["published"],
+            keys=["ica", "seed"],
+            tables=tables("controls", "gene_order", "wavelet", "planted_modules"),
+            paper=True,
+            cost=Cost(megabytes=1500, minutes=30, minutes_per_mb=1, threads=8),
+        ),
+        Step(
+            "network",
+            "published.paper:follow_up",
+            needs=["prepare", "targets", "published"],
             keys=[
-                *("normalisation", "ica", "de_p", "de_log2_fold_change", "disease_words", "signatures", "seed"),
+                *("de_p", "de_log2_fold_change", "disease_words", "signatures", "seed"),
                 *("kegg", "go", "disgenet", "lncrna_diseases", "mirbase"),
             ],
             tables=[
-                *tables("published", "table1", "table2", "clusters", "co_module", "differential_expression"),
-                *tables("published", "enrichment", "network_nodes", "network_edges", "network.graphml"),
+                *tables("published", "table1", "differential_expression", "enrichment"),
+                *tables("published", "network_nodes", "network_edges", "network.graphml"),
                 *tables("published", "lncrna_diseases", "survival", "measurements"),
-                *tables("controls", "reconstruction", "gene_order", "wavelet", "planted_modules"),
                 *tables("controls", "network", "survival_permutation"),
             ],
             paper=True,
-            cost=Cost(megabytes=1500, megabytes_per_mb=20, minutes=30),
+            cost=PAPER,
         ),
         Step(
             "summary",
             "summary:summarise",
             needs=[
                 *("prepare", "targets", "findings", "modules", "comparison", "controls", "survival"),
-                *("judged", "validated", "published"),
+                *("judged", "validated", "published", "variants", "network"),
             ],
             keys=["fdr", "target_fdr", "normalisation", "ica", "de_p", "de_log2_fold_change", "tcga"],
         ),

@@ -9,6 +9,7 @@ import pandas as pd
 from remir.report.summary import MirnaEvidence, Summary, count
 from remir.results import NotRun, Result
 from remir.studies.cerna.results import (
+    LEVEL,
     MIRNA,
     NOT_TESTED,
     PERMUTED,
@@ -18,12 +19,15 @@ from remir.studies.cerna.results import (
     Hypotheses,
     Inputs,
     Modules,
+    Network,
     Published,
     Targets,
+    Variants,
+    sheet_columns,
 )
 
 STABLE = 0.9
-LEVEL = 0.05
+NAMED = 3  # of a list, in a sentence
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,18 @@ class Results:
     judged: Hypotheses | None
     validated: Result | None
     published: Published | None
+    variants: Variants | None
+    network: Network | None
 
     @property
     def made(self) -> list[Result]:
         return [result for result in vars(self).values() if result is not None]
+
+    @property
+    def facts(self) -> dict[str, float]:
+        """Of the paper's method, if it ran."""
+        steps = self.published, self.variants, self.network
+        return {name: value for step in steps if step for name, value in step.facts.items()}
 
     def __getitem__(self, name: str) -> pd.DataFrame | None:
         """A table of any step, or None if it was not made."""
@@ -59,18 +71,22 @@ class Options:
     de_log2_fold_change: float
     tcga: str | None
 
+    @property
+    def fdr_of_targets(self) -> float:
+        return max(self.fdr, self.target_fdr)
+
 
 def summarise(results: Results, options: Options) -> Summary:
     prepare, methods = results.prepare, dict(_methods(results, options))
-    regulation = _regulation(results, max(options.fdr, options.target_fdr))
-    parts = regulation, _nulls(results), _hypotheses(results), _modules(results), _survival(results)
+    regulation = _regulation(results, options.fdr_of_targets)
+    parts = regulation, _triplets(results), _nulls(results), _hypotheses(results), _modules(results), _survival(results)
     return Summary(
         answer=_answer(results),
         details=[sentence for part in (*parts, _validation(results)) for sentence in part],
         data=[*prepare.understood[len(prepare.quality.unmatched) :], *prepare.notes, *results.targets.notes],
         quality=[*results.targets.unmatched, *prepare.quality.sentences],
-        control=" ".join(_control(results.published)) if results.published else "",
-        facts=results.published.facts if results.published else {},
+        control=" ".join(_control(results)),
+        facts=results.facts,
         remarks=_remarks(results),
         methods=" ".join(methods),
         datasets=[options.tcga] if options.tcga else [],
@@ -85,8 +101,8 @@ def _remarks(results: Results) -> dict[str, str]:
     return {"findings": "No triplet passed, so the table is empty."} if triplets is not None and triplets.empty else {}
 
 
-def _first(names: pd.Series, most: int = 3) -> str:
-    *others, last = names.head(most)
+def _first(names: pd.Series) -> str:
+    *others, last = names.head(NAMED)
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -99,13 +115,14 @@ def _answer(results: Results) -> str:
         return "No miRNA's listed targets fall more than decoy genes, so there is no regulator, target or triplet."
     if len(regulators):
         subject = f"{len(regulators):,} miRNAs repress their" if len(regulators) > 1 else "One miRNA represses its"
-        repression = f"{subject} targets ({'led by ' if len(regulators) > 3 else ''}{_first(regulators['mirna'])})"
+        lead = "led by " if len(regulators) > NAMED else ""
+        repression = f"{subject} targets ({lead}{_first(regulators['mirna'])})"
     else:
         repression = f"No miRNA represses its targets as a whole, but {count(len(pairs), 'single target')} stood out"
     if triplets is None:
         return f"{repression}; triplets could not be tested."
     if triplets.empty:
-        return f"{repression}, and no lncRNA shows the pattern of a sponge."
+        return f"{repression}, and the search finds no lncRNA with the pattern of a sponge."
     return f"{repression}, and the pattern of a sponge holds in {count(len(triplets), 'lncRNA-miRNA-mRNA triplet')}."
 
 
@@ -114,16 +131,13 @@ def _are(number: int, noun: str) -> str:
 
 
 def _regulation(results: Results, target_fdr: float) -> Iterator[str]:
-    mirnas, triplets, candidates = results["findings/mirnas"], results["findings"], results["findings/candidates"]
-    if mirnas is None:
+    if (mirnas := results["findings/mirnas"]) is None:
         return
     regulators, tested = results.findings.table("findings/regulators"), mirnas.dropna(subset="p")
     if len(pairs := results.findings.table("findings/targets")):
         validated = (pairs["evidence"] == "validated").sum()
-        yield (
-            f"There {_are(len(pairs), 'single target')} at a false discovery rate of {target_fdr:g}"
-            f"{f', {validated} of them validated by experiment' if validated else ''}."
-        )
+        shown = f", {validated} of them validated by experiment" if validated else ""
+        yield f"There {_are(len(pairs), 'single target')} at a false discovery rate of {target_fdr:g}{shown}."
     if len(regulators):
         rising = (mirnas["result"] == "targets rise").sum()
         yield (
@@ -140,6 +154,10 @@ def _regulation(results: Results, target_fdr: float) -> Iterator[str]:
     if pairs.empty and mirnas["best_target_r"].notna().any():
         best = mirnas.sort_values("best_target_r").iloc[0]
         yield f"The best single pair is {best['mirna']} and {best['best_target']} (r {best['best_target_r']:.2f})."
+
+
+def _triplets(results: Results) -> Iterator[str]:
+    triplets, candidates = results["findings"], results["findings/candidates"]
     if triplets is None or candidates is None:
         return
     if len(shown := triplets if len(triplets) else candidates):
@@ -171,11 +189,8 @@ def _hypotheses(results: Results) -> Iterator[str]:
     if (table := results["findings/hypotheses"]) is not None:
         for source, rows in table.groupby("source", sort=False):
             tested, supported = (rows["result"] != NOT_TESTED).sum(), rows[rows["result"] == SUPPORTED]
-            names = (
-                f": {_first(supported['lncrna'] + ' / ' + supported['mirna'] + ' / ' + supported['mrna'])}"
-                if len(supported)
-                else ""
-            )
+            triplets = supported["lncrna"] + " / " + supported["mirna"] + " / " + supported["mrna"]
+            names = f": {_first(triplets)}" if len(supported) else ""
             yield (
                 f"Of the {count(len(rows), 'triplet')} of {source}, {tested or 'none'} could be tested, and the "
                 f"tumours support {len(supported) or 'none'}{names}."
@@ -186,7 +201,8 @@ def _modules(results: Results) -> Iterator[str]:
     table = results.modules.table("findings/modules")
     stable = f", {(table['stability'] >= STABLE).sum()} with a stability of {STABLE} or more" if len(table) else ""
     named = table.sort_values("term_p_adjusted").dropna(subset="term_p_adjusted")["name"].drop_duplicates()
-    yield f"There {_are(len(table), 'module')}{stable}{f', such as {_first(named)}' if len(named) else ''}."
+    some = f", such as {_first(named)}" if len(named) else ""
+    yield f"There {_are(len(table), 'module')}{stable}{some}."
     if (changes := results["findings/differential_expression"]) is not None:
         changed = changes["type"][changes["p_adjusted"] <= LEVEL]
         sizes = ", ".join(count(int((changed == name).sum()), name) for name in results.prepare.cohort.blocks)
@@ -200,10 +216,11 @@ def _survival(results: Results) -> Iterator[str]:
     verdict = "predicts survival" if risk["permutation_p"] <= LEVEL else "does not predict survival better than chance"
     beyond = f"Beyond {tests['adjusted_for'].iloc[0]}, expression" if tests["adjusted_for"].iloc[0] else "Expression"
     names = signals["name"].where(signals["kind"] != "module", signals["signature"] + " (" + signals["name"] + ")")
+    listed = f": {_first(names)}" if len(signals) else ""
     yield (
         f"{beyond} {verdict}: the out-of-fold concordance is {risk['concordance']:.2f}, where 0.5 is guessing "
         f"(permutation P {risk['permutation_p']:.2g}). Among {count(len(tests), 'test')} of single modules and "
-        f"RNAs there {_are(len(signals), 'independent signal')}{f': {_first(names)}' if len(signals) else ''}."
+        f"RNAs there {_are(len(signals), 'independent signal')}{listed}."
     )
 
 
@@ -216,19 +233,22 @@ def _validation(results: Results) -> Iterator[str]:
         yield f"There the frozen risk model has a concordance of {risk['concordance'][0]:.2f} (P {risk['p'][0]:.2g})."
 
 
-def _control(published: Published) -> Iterator[str]:
-    r = published.table("controls/reconstruction").set_index("method").mean(axis="columns")
-    yield (
-        f"The co-module returns with a Jaccard index of {published.facts['gene_order_jaccard']:.2f} after shuffling "
-        f"the gene order and {published.facts['seed_jaccard']:.2f} from other random starts."
-        if len(published.table("published/co_module"))
-        else "The co-module is empty: the two leading clusters share no member."
-    )
+def _control(results: Results) -> Iterator[str]:
+    if (published := results.published) is None:
+        return
+    facts, r = results.facts, published.table("controls/reconstruction").set_index("method").mean(axis="columns")
+    if published.in_co_module.any():
+        yield (
+            f"The co-module returns with a Jaccard index of {facts['gene_order_jaccard']:.2f} after shuffling "
+            f"the gene order and {facts['seed_jaccard']:.2f} from other random starts."
+        )
+    else:
+        yield "The co-module is empty: the two leading clusters share no member."
     yield (
         f"Reconstruction has r {r['sparse ICA']:.2f}, against {r['plain PCA']:.2f} for plain PCA and "
         f"{r['mean profile']:.2f} for the mean profile."
     )
-    if isinstance(rates := published.tables["controls/survival_permutation"], pd.DataFrame):
+    if (rates := results["controls/survival_permutation"]) is not None:
         share = rates["share_below_0.05"][0]
         yield f"The published log-rank test calls {share:.0%} of permuted signatures significant."
 
@@ -237,8 +257,7 @@ def _methods(results: Results, options: Options) -> Iterator[tuple[str, str]]:
     """Each sentence, and the works that it names."""
     ica = options.ica
     if results["findings/regulators"] is not None:
-        terms = results.prepare.cohort.tumour_covariates.columns
-        known = ", ".join(dict.fromkeys(term.partition(": ")[0] for term in terms)) or "no covariates"
+        known = ", ".join(sheet_columns(results.prepare.cohort.tumour_covariates.columns)) or "no covariates"
         text = (
             "Correlations were those of normal scores of log expression in one tumour of each patient, given "
             f"{known} and {count(results.findings.components, 'principal component')} of the genes. A miRNA's "
@@ -246,7 +265,7 @@ def _methods(results: Results, options: Options) -> Iterator[tuple[str, str]]:
             "abundance and for how often they are targets, and against other miRNAs' lists, with weighted "
             f"Benjamini-Hochberg adjustment (Benjamini and Hochberg 1995; FDR {options.fdr:g}). Pairs of those miRNAs, "
             f"and of miRNAs with a target that stands out, were tested against the same decoys "
-            f"(FDR {options.target_fdr:g})."
+            f"(FDR {options.fdr_of_targets:g})."
             " Triplets of supported pairs also needed a positive correlation of lncRNA and mRNA that drops when the "
             f"miRNA is held fixed (FDR {options.fdr:g})."
         )
@@ -280,7 +299,9 @@ def _methods(results: Results, options: Options) -> Iterator[tuple[str, str]]:
 def _notes(results: Results) -> Iterator[str]:
     for result in results.made:
         yield from (table.reason for table in result.tables.values() if isinstance(table, NotRun))
-        yield from result.notes if result is not results.prepare and result is not results.targets else ()
+        # The notes on the inputs stand under the data.
+        if result is not results.prepare and result is not results.targets:
+            yield from result.notes
     patients, followed = int(results.prepare.cohort.independent.sum()), len(results.prepare.cohort.followed)
     if 0 < followed < patients:
         yield f"Survival leaves out {count(patients - followed, 'patient')} with an unknown outcome or a time of 0."
@@ -307,7 +328,7 @@ def _mirnas(results: Results) -> Iterator[MirnaEvidence]:
                     row["mirna"], "finding", f"represses its targets, adjusted P {row['p_adjusted']:.2g}"
                 )
             elif pd.notna(row["p"]):
-                shift = "rise" if row["result"] == "targets rise" else "do not fall"
+                shift = "rise" if row["result"] == "targets rise" else "were not shown to fall"
                 yield MirnaEvidence(
                     row["mirna"], "tested", f"its targets as a whole {shift}, adjusted P {row['p_adjusted']:.2g}"
                 )

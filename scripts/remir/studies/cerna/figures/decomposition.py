@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from remir.report.style import BLUE, GREY, LIGHT_GREY, VERMILION, new_figure, plain
 from remir.studies.cerna.figures.panels import strips
-from remir.studies.cerna.results import Inputs, Published
+from remir.studies.cerna.results import NO_WAVELET, REORDERED, RESTARTED, Inputs, Published, Variants
 
 MOST_POINTS = 20_000
 
@@ -41,13 +41,13 @@ def reconstruction(published: Published) -> Figure:
     return figure
 
 
-def gene_order(published: Published) -> Figure:
+def gene_order(variants: Variants) -> Figure:
     figure, axes = new_figure(height=2.8)
-    _agreement(axes, published.table("controls/gene_order"), "shuffled gene order")
+    _agreement(axes, variants.table("controls/gene_order"), REORDERED)
     return figure
 
 
-def wavelet(published: Published) -> Figure:
+def wavelet(published: Published, variants: Variants) -> Figure:
     sparsity, node = published.sparsity, published.node
     figure, (left, right) = new_figure(1, 2, width=9.5, height=3, width_ratios=(2, 3))
     left.plot([len(path) for path in sparsity], list(sparsity.values()), "o", color=GREY, alpha=0.6)
@@ -55,12 +55,12 @@ def wavelet(published: Published) -> Figure:
     left.set_xticks(range(max(map(len, sparsity)) + 1))
     left.set(title="Sparsity of the packet nodes", xlabel="Depth (0: no transform)", ylabel="Score (lower is sparser)")
     left.legend()
-    _agreement(right, published.table("controls/wavelet"), "no wavelet step")
+    _agreement(right, variants.table("controls/wavelet"), NO_WAVELET)
     return figure
 
 
-def planted(published: Published) -> Figure:
-    table = published.table("controls/planted_modules")
+def planted(variants: Variants) -> Figure:
+    table = variants.table("controls/planted_modules")
     figure, axes = new_figure(height=2.8)
     strips(axes, {str(method): rows["jaccard"] for method, rows in table.groupby("method", sort=False)}, (BLUE, GREY))
     axes.set(title="Recovery of planted modules", xlabel="Best Jaccard index with the truth", xlim=(-0.02, 1.02))
@@ -68,7 +68,7 @@ def planted(published: Published) -> Figure:
 
 
 def _agreement(axes: Axes, table: pd.DataFrame, variant: str) -> None:
-    shown = [variant, "another seed"]
+    shown = [variant, RESTARTED]
     labels = [variant, "other random starts"]
     is_module = table["module"] == "co-module"
     strips(axes, {name: table["jaccard"][~is_module & (table["variant"] == name)] for name in shown}, (BLUE, GREY))

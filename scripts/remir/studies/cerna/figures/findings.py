@@ -13,7 +13,7 @@ from remir.report.quality_figure import quality_figure
 from remir.report.style import BLUE, GREY, LIGHT_GREY, VERMILION, new_figure, plain
 from remir.results import NotRun, Result
 from remir.studies.cerna.figures.panels import say, strips
-from remir.studies.cerna.results import LNCRNA, MIRNA, MRNA, NOT_TESTED, Findings, Hypotheses, Inputs, Modules
+from remir.studies.cerna.results import LEVEL, LNCRNA, MIRNA, MRNA, NOT_TESTED, Findings, Hypotheses, Inputs, Modules
 
 LABELLED_MIRNAS = 10
 # A file with more triplets than this is a database, of which only the best few are drawn.
@@ -114,7 +114,7 @@ def _hypothesis(row: dict[Hashable, Any], scores: np.ndarray) -> Figure:
     pairs = ("lncrna", "mirna", "fall"), ("mrna", "mirna", "fall"), ("lncrna", "mrna", "rise")
     for axes, (y, x, expected) in zip(panels, pairs, strict=True):
         r, p = row[f"r_{y}_{x}"], row[f"p_{y}_{x}"]
-        colour, ends = BLUE if p <= 0.05 else GREY, np.array([values[x].min(), values[x].max()])
+        colour, ends = BLUE if p <= LEVEL else GREY, np.array([values[x].min(), values[x].max()])
         axes.plot(values[x], values[y], ".", color=colour, ms=4, alpha=0.6)
         axes.plot(ends, r * ends, color=colour)
         axes.set(xlabel=f"{plain(row[x], 24)}, SD", ylabel=f"{plain(row[y], 24)}, SD")

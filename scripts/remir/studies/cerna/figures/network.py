@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from remir.report.style import BLUE, GREEN, GREY, LIGHT_GREY, ORANGE, VERMILION, new_figure, plain
 from remir.results import NotRun
 from remir.studies.cerna.figures.panels import say
-from remir.studies.cerna.results import GENE_LISTS, LNCRNA, MIRNA, MRNA, Published
+from remir.studies.cerna.results import GENE_LISTS, LNCRNA, MIRNA, MRNA, Network
 
 ACCESSION = re.compile(r" (\(GO:\d+\)|Homo sapiens hsa\d+)$")
 TERMS_PER_PANEL = 10
@@ -23,13 +23,13 @@ NODE_SHAPES = {LNCRNA: "D", MIRNA: "s", MRNA: "o"}
 CHANGE_COLOURS = {"up": VERMILION, "down": BLUE, "unchanged": GREY, "not tested": GREY}
 
 
-def figure3(published: Published) -> Figure | NotRun:
-    if isinstance(terms := published.tables["published/enrichment"], NotRun):
+def figure3(network: Network) -> Figure | NotRun:
+    if isinstance(terms := network.tables["published/enrichment"], NotRun):
         return terms
     figure, axes = new_figure(2, 2, width=12.5, height=6.8)
     panels = zip("ABCD", axes.flat, (GENE_LISTS[n] for n in (0, 1, 0, 2)), strict=True)
     for letter, panel, name in panels:
-        wanted = [one for one in (LIBRARY_MARKS if letter in "AB" else ["DisGeNET"]) if one in published.libraries]
+        wanted = [one for one in (LIBRARY_MARKS if letter in "AB" else ["DisGeNET"]) if one in network.libraries]
         rows = terms[(terms["list"] == name) & terms["library"].isin(wanted) & (terms["overlap"] > 1)]
         rows = rows.sort_values("log10_p", kind="stable")
         panel.set_title(f"{letter}  {name[0].upper()}{name[1:]}")
@@ -51,8 +51,8 @@ def figure3(published: Published) -> Figure | NotRun:
     return figure
 
 
-def figure4(published: Published) -> Figure | NotRun:
-    nodes, links = published.tables["published/network_nodes"], published.tables["published/lncrna_diseases"]
+def figure4(network: Network) -> Figure | NotRun:
+    nodes, links = network.tables["published/network_nodes"], network.tables["published/lncrna_diseases"]
     if isinstance(nodes, NotRun):
         return nodes
     if nodes.empty:
@@ -61,15 +61,12 @@ def figure4(published: Published) -> Figure | NotRun:
         )
     longest = min(max(nodes["type"].value_counts().max(), 2 * (nodes["type"] == MIRNA).sum()), NODES_PER_COLUMN)
     figure, (left, right) = new_figure(1, 2, width=11, height=max(4, 1.2 + 0.19 * longest), width_ratios=(2, 1))
-    _network(left, nodes, published.table("published/network_edges"))
+    _draw_network(left, nodes, network.table("published/network_edges"))
     right.set_title("B  Diseases of the lncRNAs")
-    if isinstance(links, NotRun) or not links["relevant"].any():
-        say(
-            right,
-            "No table of diseases was given."
-            if isinstance(links, NotRun)
-            else "None has a recorded, relevant disease.",
-        )
+    if isinstance(links, NotRun):
+        say(right, "No table of diseases was given.")
+    elif not links["relevant"].any():
+        say(right, "None has a recorded, relevant disease.")
     else:
         _diseases(right, links[links["relevant"]])
     return figure
@@ -85,7 +82,7 @@ def _dots(axes: Axes, rows: pd.DataFrame) -> None:
     axes.legend(loc="lower right", markerscale=0.7)
 
 
-def _network(axes: Axes, nodes: pd.DataFrame, edges: pd.DataFrame) -> None:
+def _draw_network(axes: Axes, nodes: pd.DataFrame, edges: pd.DataFrame) -> None:
     """Three columns, with the best connected nodes of each; targets stand in the order of their miRNAs."""
     degree = pd.concat([edges["mirna"], edges["target_id"]]).value_counts()
     nodes = nodes.assign(degree=nodes["id"].map(degree)).sort_values("degree", ascending=False, kind="stable")

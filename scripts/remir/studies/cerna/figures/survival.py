@@ -10,17 +10,17 @@ from remir.report.style import BLUE, GREY, LIGHT_GREY, ORANGE, VERMILION, new_fi
 from remir.report.survival_figure import draw_survival
 from remir.results import NotRun, Result
 from remir.stats.survival import high_risk
-from remir.studies.cerna.results import Inputs, Published
+from remir.studies.cerna.results import Inputs, Network
 
 SHOWN_SIGNATURES = 4
 SHOWN_MODELS = 12
 
 
-def figure5(prepare: Inputs, published: Published) -> Figure | NotRun:
+def figure5(prepare: Inputs, network: Network) -> Figure | NotRun:
     """Signatures of several RNAs come first: those named in the config, then the network's by their log-rank P."""
-    if isinstance(models := published.tables["published/survival"], NotRun):
+    if isinstance(models := network.tables["published/survival"], NotRun):
         return models
-    cohort, signatures, named = prepare.cohort, published.signatures, published.named_signatures
+    cohort, signatures, named = prepare.cohort, network.signatures, network.named_signatures
     split_p = models.dropna(subset="log_rank_p").groupby("signature", sort=False)["log_rank_p"].first()
     ranked = [name for name in named if name in split_p] + [n for n in split_p.sort_values().index if n not in named]
     shown = sorted(ranked, key=lambda name: len(signatures[name]) == 1)[:SHOWN_SIGNATURES]
@@ -44,8 +44,8 @@ def figure5(prepare: Inputs, published: Published) -> Figure | NotRun:
     return figure
 
 
-def permuted(published: Published) -> Figure | NotRun:
-    if (null := published.permuted_p) is None:
+def permuted(network: Network) -> Figure | NotRun:
+    if (null := network.permuted_p) is None:
         return NotRun("Survival was not tested.")
     figure, axes = new_figure()
     for (test, p), colour in zip(null.items(), (VERMILION, ORANGE, BLUE), strict=True):
@@ -64,7 +64,7 @@ def adjusted(survival: Result) -> Figure | NotRun:
         return models
     figure, (left, right) = new_figure(1, 2, width=11, height=4.2, width_ratios=(1.2, 1))
     groups, test = survival.table("findings/risk_groups"), survival.table("findings/risk_test").iloc[0]
-    _curves(left, (groups["risk"] == "high").to_numpy(), groups["time"].to_numpy(), groups["event"].to_numpy())
+    _risk_curves(left, groups)
     left.set_title(f"A  Out-of-fold concordance {test['concordance']:.2f} (P {test['permutation_p']:.2g})")
     rows = models.dropna(subset="hazard_ratio_per_sd").head(SHOWN_MODELS)
     labels = [f"{plain(row['name'], 32)} (adjusted P {row['p_adjusted']:.2g})" for row in rows.to_dict("records")]
@@ -91,11 +91,13 @@ def validation(validated: Result) -> Figure | NotRun:
         panel.locator_params(nbins=4)
     if isinstance(risk, pd.DataFrame):
         groups = validated.table("findings/validation_scores").dropna(subset="score")
-        _curves(
-            axes[0, -1], (groups["risk"] == "high").to_numpy(), groups["time"].to_numpy(), groups["event"].to_numpy()
-        )
+        _risk_curves(axes[0, -1], groups)
         axes[0, -1].set_title(f"Concordance {risk['concordance'][0]:.2f} (P {risk['p'][0]:.2g})", fontsize=9)
     return figure
+
+
+def _risk_curves(axes: Axes, groups: pd.DataFrame) -> None:
+    _curves(axes, (groups["risk"] == "high").to_numpy(), groups["time"].to_numpy(), groups["event"].to_numpy())
 
 
 def _curves(axes: Axes, high: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -15,16 +16,15 @@ from remir.stats.correlation import LARGEST_R, correlation_p
 from remir.stats.multiple import benjamini_hochberg
 from remir.studies.cerna.findings.search import Tumours, adjust_tumours, is_detected
 from remir.studies.cerna.prepare.targets import find_genes, mirna_columns
-from remir.studies.cerna.results import NOT_SUPPORTED, NOT_TESTED, SUPPORTED, Hypotheses, Inputs
+from remir.studies.cerna.results import LEVEL, NOT_SUPPORTED, NOT_TESTED, SUPPORTED, Cohort, Hypotheses, Inputs, Triplet
 
-CONDITIONS = {
+CORRELATIONS = {
     "lncrna_mirna": "the lncRNA falls as the miRNA rises",
     "mrna_mirna": "the mRNA falls as the miRNA rises",
     "lncrna_mrna": "the two rise together",
-    "drop": "the miRNA explains their correlation",
 }
+CONDITIONS = CORRELATIONS | {"drop": "the miRNA explains their correlation"}
 PARTS = ["lncrna", "mirna", "mrna"]
-LEVEL = 0.05
 MATCHED_DRAWS = 499
 NEIGHBOURS = 200  # the genes of the same type that are nearest in abundance
 
@@ -36,72 +36,81 @@ class References:
     disease_words: list[str]
 
 
+@dataclass(frozen=True)
+class Judged:
+    tests: pd.DataFrame
+    scores: np.ndarray  # triplets x their three RNAs x tumours, adjusted
+    met_by_random: np.ndarray  # triplets x conditions x matched random triplets, boolean
+
+
 def judge_hypotheses(
     prepare: Inputs, hypotheses: list[Path], references: References, fdr: float, seed: int
 ) -> Hypotheses:
-    cohort, symbols = prepare.cohort, GeneSymbols.load(references.hgnc)
+    cohort = prepare.cohort
     named = [read_triplets(path, references.disease_words).assign(source=path.name) for path in hypotheses]
     table = pd.concat(named, ignore_index=True)
-    mirnas = mirna_columns(cohort, MirnaNames.load(references.mirbase or []), list(table["mirna"]))
-    lncrnas, mrnas = (find_genes(cohort, list(table[one]), list(table[f"{one}_id"]), symbols) for one in PARTS[::2])
-    columns = [[a, mirnas.get(name, []), b] for a, name, b in zip(lncrnas, table["mirna"], mrnas, strict=True)]
-
-    tumours = adjust_tumours(cohort)
-    notes = np.array([why_untested(tumours, *one) for one in zip(table[PARTS].to_numpy(), columns, strict=True)])
+    columns = _find_columns(cohort, table, references)
+    notes = np.array([why_untested(cohort, *one) for one in zip(table[PARTS].to_numpy(), columns, strict=True)])
     tested = np.flatnonzero(notes == "")
-    tests, scores, matched = judge_triplets(tumours, [columns[row] for row in tested], seed)
-    table = table[[*PARTS, "source"]].join(tests.set_axis(tested))
+    judged = judge_triplets(adjust_tumours(cohort), [columns[row] for row in tested], seed)
+    table = table[[*PARTS, "source"]].join(judged.tests.set_axis(tested))
     # Each file is a family of tests, so that a few hypotheses do not pay for a database beside them.
-    table.insert(
-        table.columns.get_loc("p") + 1, "p_adjusted", table.groupby("source")["p"].transform(benjamini_hochberg)
-    )
-    holds = (table["p_adjusted"] <= fdr) & (table["unmet"] == "") & (table["p_matched"] <= LEVEL)
-    table.insert(3, "result", np.select([notes != "", holds], [NOT_TESTED, SUPPORTED], NOT_SUPPORTED))
+    adjusted = table.groupby("source")["p"].transform(benjamini_hochberg)
+    table.insert(table.columns.get_loc("p") + 1, "p_adjusted", adjusted)
+    holds = (adjusted <= fdr) & (table["unmet"] == "") & (table["p_matched"] <= LEVEL)
+    table.insert(len(PARTS), "result", np.select([notes != "", holds], [NOT_TESTED, SUPPORTED], NOT_SUPPORTED))
     table = table.assign(source=table.pop("source"), note=notes)
-    control = _beside_random(table.iloc[tested], matched)
-    return Hypotheses(tables={"findings/hypotheses": table, "controls/hypotheses": control}, scores=list(scores))
+    control = _beside_random(table.iloc[tested], judged.met_by_random)
+    return Hypotheses(tables={"findings/hypotheses": table, "controls/hypotheses": control}, scores=list(judged.scores))
 
 
-def why_untested(tumours: Tumours, names: Iterable[str], columns: list[list[int]]) -> str:
+def _find_columns(cohort: Cohort, table: pd.DataFrame, references: References) -> list[Triplet]:
+    symbols = GeneSymbols.load(references.hgnc)
+    mirnas = mirna_columns(cohort, MirnaNames.load(references.mirbase or []), list(table["mirna"]))
+    lncrnas = find_genes(cohort, list(table["lncrna"]), list(table["lncrna_id"]), symbols)
+    mrnas = find_genes(cohort, list(table["mrna"]), list(table["mrna_id"]), symbols)
+    return [[a, mirnas.get(name, []), b] for a, name, b in zip(lncrnas, table["mirna"], mrnas, strict=True)]
+
+
+def why_untested(cohort: Cohort, names: Iterable[str], columns: Triplet) -> str:
+    """Empty if the triplet can be tested."""
     for name, own in zip(names, columns, strict=True):
         if not own:
             return f"no expressed mRNA, lncRNA or miRNA is named {name}"
-        if not is_detected(tumours.expression([own]))[0]:
+        if not is_detected(cohort.expression([own])[cohort.independent])[0]:
             return f"{name} is detected in under half of the tumours"
     return "the lncRNA and the mRNA are one gene" if columns[0] == columns[2] else ""
 
 
-def judge_triplets(
-    tumours: Tumours, triplets: list[list[list[int]]], seed: int
-) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-    """The tests; adjusted scores (triplets x 3 x tumours); and which conditions each matched triplet meets."""
+def judge_triplets(tumours: Tumours, triplets: list[Triplet], seed: int) -> Judged:
+    """A triplet's `p` is the largest of its three correlations'. `p_matched` holds that against random triplets."""
     degrees_of_freedom, rng = tumours.adjusted.degrees_of_freedom, np.random.default_rng(seed)
     x = tumours.expression([rna for triplet in triplets for rna in triplet])
-    scores, raw = (one.T.reshape(len(triplets), 3, len(x)) for one in (tumours.adjusted.scores(x), unit_scores(x)))
-    r = _correlations(*scores.transpose(1, 0, 2))
+    shape = len(triplets), len(PARTS), len(x)
+    scores, unadjusted = tumours.adjusted.scores(x).T.reshape(shape), unit_scores(x).T.reshape(shape)
+    r, unadjusted_r = _correlations(*scores.swapaxes(0, 1)), _correlations(*unadjusted.swapaxes(0, 1))
     p = _condition_p(r, degrees_of_freedom)
-    weakest = p[:3].max(axis=0)
+    weakest = p[: len(CORRELATIONS)].max(axis=0)
 
-    matched, as_strong = np.empty((len(triplets), len(CONDITIONS), MATCHED_DRAWS), dtype=bool), []
-    genes = np.ascontiguousarray(tumours.adjusted.genes.T)
+    met_by_random = np.empty((len(triplets), len(CONDITIONS), MATCHED_DRAWS), dtype=bool)
+    as_strong = np.empty(len(triplets))
+    genes = tumours.adjusted.genes.T
     for row, (lncrna, _, mrna) in enumerate(triplets):
         left, right = (genes[rng.choice(_neighbours(tumours, one[0]), MATCHED_DRAWS)] for one in (lncrna, mrna))
         null = _condition_p(_correlations(left, scores[row, 1], right), degrees_of_freedom)
-        matched[row] = null <= LEVEL
-        as_strong.append((null[:3].max(axis=0) <= weakest[row]).sum())
+        met_by_random[row] = null <= LEVEL
+        as_strong[row] = (null[: len(CORRELATIONS)].max(axis=0) <= weakest[row]).sum()
 
-    unmet = ["; ".join(np.array(list(CONDITIONS.values()))[one]) for one in (p > LEVEL).T]
-    table = {"effect": sensitivity(*r), "p": weakest, "p_matched": (1 + np.array(as_strong)) / (1 + MATCHED_DRAWS)}
-    tests = pd.DataFrame(table).assign(
-        unmet=unmet,
-        **{f"r_{name}": values for name, values in zip(CONDITIONS, r, strict=False)},
+    tests = {
+        "effect": sensitivity(*r),
+        "p": weakest,
+        "p_matched": (1 + as_strong) / (1 + MATCHED_DRAWS),
+        "unmet": ["; ".join(compress(CONDITIONS.values(), failed)) for failed in (p > LEVEL).T],
+        **{f"r_{name}": values for name, values in zip(CORRELATIONS, r, strict=True)},
         **{f"p_{name}": values for name, values in zip(CONDITIONS, p, strict=True)},
-        **{
-            f"unadjusted_r_{name}": v
-            for name, v in zip(CONDITIONS, _correlations(*raw.transpose(1, 0, 2)), strict=False)
-        },
-    )
-    return tests, scores, matched
+        **{f"unadjusted_r_{name}": values for name, values in zip(CORRELATIONS, unadjusted_r, strict=True)},
+    }
+    return Judged(pd.DataFrame(tests), scores, met_by_random)
 
 
 def _correlations(lncrnas: np.ndarray, mirnas: np.ndarray, mrnas: np.ndarray) -> np.ndarray:

@@ -20,6 +20,7 @@ NAME_P = 1e-4
 # A larger set, such as KEGG's "Metabolic pathways", says too little.
 MOST_TERM_GENES = 500
 RELATED_P = 0.01
+MIN_SAMPLES = 4  # of which a fact must be known
 # Accessions and prefixes that libraries add to their terms.
 DECORATION = re.compile(r"^(HALLMARK|KEGG|REACTOME|GOBP)_| (\(GO:\d+\)|Homo sapiens hsa\d+)$")
 
@@ -60,20 +61,26 @@ def find_modules(
 
 def _describe(cohort: Cohort, members: pd.DataFrame, names: list[str], libraries: list[dict]) -> pd.DataFrame:
     """The name is the best term of the mRNAs that rise with the module, or else its leading members."""
-    rising = members[(members["type"] == MRNA) & (members["z"] > 0)]
-    lists = {str(name): rows["name"] for name, rows in rising.groupby("module")}
-    terms = [enrich(lists, library, set(cohort.names[cohort.is_type(MRNA)])) for library in libraries if lists]
-    terms = [table[table["term_size"] <= MOST_TERM_GENES] for table in terms]
-    best = pd.concat(terms).sort_values("log10_p_adjusted", kind="stable").groupby("list").first() if terms else None
-    rows = []
+    terms, rows = _best_terms(cohort, members, libraries), []
     for name in names:
         own = members[members["module"] == name]
-        is_enriched = best is not None and name in best.index and best.at[name, "p_adjusted"] <= NAME_P
-        term, p = best.loc[name, ["term", "p_adjusted"]] if best is not None and is_enriched else ("", np.nan)
-        label = _tidy(str(term)) or f"Led by {', '.join(own['name'][:3].str.removeprefix('hsa-'))}"
-        leading = (own["name"][own["type"] != MIRNA], own["name"][own["type"] == MIRNA])
-        rows.append((label, term, p, *("; ".join(some[:LEADING]) for some in leading)))
+        term, p = terms.get(name, ("", np.nan))
+        label = _tidy(term) or f"Led by {', '.join(own['name'][:3].str.removeprefix('hsa-'))}"
+        genes, mirnas = own["name"][own["type"] != MIRNA], own["name"][own["type"] == MIRNA]
+        rows.append((label, term, p, "; ".join(genes[:LEADING]), "; ".join(mirnas[:LEADING])))
     return pd.DataFrame(rows, columns=["name", "term", "term_p_adjusted", "leading_members", "leading_mirnas"])
+
+
+def _best_terms(cohort: Cohort, members: pd.DataFrame, libraries: list[dict]) -> dict[str, tuple[str, float]]:
+    """By module, the term that can name it and its adjusted P."""
+    rising = members[(members["type"] == MRNA) & (members["z"] > 0)]
+    lists = {str(name): rows["name"] for name, rows in rising.groupby("module")}
+    if not lists or not libraries:
+        return {}
+    terms = pd.concat([enrich(lists, library, set(cohort.names[cohort.is_type(MRNA)])) for library in libraries])
+    terms = terms[(terms["term_size"] <= MOST_TERM_GENES) & (terms["p_adjusted"] <= NAME_P)]
+    best = terms.sort_values("log10_p_adjusted", kind="stable").drop_duplicates("list")
+    return {name: (term, p) for name, term, p in best[["list", "term", "p_adjusted"]].to_numpy()}
 
 
 def _tidy(term: str) -> str:
@@ -96,15 +103,18 @@ def _relate(cohort: Cohort, activity: np.ndarray) -> pd.DataFrame:
         "sex": tumours["sex"].map({"female": 0, "male": 1}),
     }
     columns: dict[str, np.ndarray] = {}
-    adjusted = {}
+    is_related = {}
     for name, values in facts.items():
         known = values.dropna()
-        if known.nunique() > 1 and (name != "batch" or known.nunique() < len(known)) and len(known) > 3:
-            test = _correlation_ratio if name == "batch" else spearmanr
-            r, p = np.reshape([tuple(test(known, module)) for module in activity[known.index].T], (-1, 2)).T
-            adjusted[name] = benjamini_hochberg(p)
-            columns |= {f"{name}_r": r, f"{name}_p_adjusted": adjusted[name]}
-    related = ["; ".join(name for name in adjusted if adjusted[name][n] <= RELATED_P) for n in range(activity.shape[1])]
+        has_no_repeats = name == "batch" and known.is_unique
+        if len(known) < MIN_SAMPLES or known.nunique() == 1 or has_no_repeats:
+            continue
+        test = _correlation_ratio if name == "batch" else spearmanr
+        r, p = np.reshape([tuple(test(known, module)) for module in activity[known.index].T], (-1, 2)).T
+        adjusted = benjamini_hochberg(p)
+        columns |= {f"{name}_r": r, f"{name}_p_adjusted": adjusted}
+        is_related[name] = adjusted <= RELATED_P
+    related = ["; ".join(name for name in is_related if is_related[name][n]) for n in range(activity.shape[1])]
     return pd.DataFrame({"related_to": related} | columns)
 
 

@@ -36,15 +36,16 @@ def find(prepare: Inputs, targets: Targets, fdr: float, target_fdr: float) -> Fi
     triplets, target_table = _describe_triplets(cohort, search, targets, found), _describe_pairs(cohort, targets, pairs)
     best = _describe_triplets(cohort, search, targets, candidates).drop(columns="p_adjusted")
     why_not = targets.why_no_triplets(cohort)
-    made = [NotRun(why_not) if why_not else table for table in (triplets, best)]
-    made += [regulators, target_table, mirnas.reset_index(drop=True)]
+    made = [why_not or triplets, why_not or best, regulators, target_table, mirnas.reset_index(drop=True)]
 
     columns = [
         [[int(search.columns[LNCRNA][lncrna])], targets.columns[search.rows[mirna]], [int(search.columns[MRNA][mrna])]]
         for lncrna, mirna, mrna in zip(found.lncrna, found.mirna, found.mrna, strict=True)
     ]
     rnas = {mirna: targets.columns[targets.mirnas.index(mirna)] for mirna in regulators["mirna"]}
-    for names, own in zip(triplets.iloc[:TRIPLETS_FOR_SURVIVAL, :3].to_numpy(), columns, strict=False):
+    for names, own in zip(
+        triplets[["lncrna", "mirna", "mrna"]].head(TRIPLETS_FOR_SURVIVAL).to_numpy(), columns, strict=False
+    ):
         rnas |= dict(zip(names, own, strict=True))
     return Findings(
         tables=dict(zip(TABLES, made, strict=True)),
@@ -97,6 +98,8 @@ def _describe_mirnas(
         "too few targets": np.isnan(shifts.p),
     }
     best, r = search.mrnas.lowest(search.mirnas)
+    best_names = np.full(len(r), "", dtype=object)
+    best_names[r < 0] = cohort.names[search.columns[MRNA][best[r < 0]]]
     table = pd.DataFrame(
         {
             "mirna": np.array(targets.mirnas, dtype=object)[search.rows],
@@ -106,7 +109,7 @@ def _describe_mirnas(
             "result": np.select(list(outcomes.values()), list(outcomes), "nothing"),
             "listed_targets": search.mrnas.sizes,
             "supported_targets": np.bincount(pairs["row"], minlength=len(targets.mirnas))[search.rows],
-            "best_target": np.where(r < 0, cohort.names[np.append(search.columns[MRNA], 0)[best]], ""),
+            "best_target": best_names,
             "best_target_r": np.where(r < 0, r, np.nan),
             "lncrna_effect": lncrnas.effect,
             "lncrna_p_adjusted": lncrnas.p_adjusted,
@@ -136,7 +139,7 @@ def _best_candidates(search: Search, found: Triplets) -> Triplets:
     p = correlation_p(np.maximum.reduce([a, b, -c]), search.degrees_of_freedom)
     order = np.argsort(p, kind="stable")
     order = order[sensitivity(a, b, c)[order] > 0]
-    return Triplets(lncrna, mirna, mrna, a, b, c, p, p, 0).take(order[:CANDIDATES])
+    return Triplets(lncrna, mirna, mrna, a, b, c, p, p_adjusted=p, tested=0).take(order[:CANDIDATES])
 
 
 def _describe_triplets(cohort: Cohort, search: Search, targets: Targets, found: Triplets) -> pd.DataFrame:
@@ -180,6 +183,7 @@ def _scores(search: Search, triplets: Triplets) -> pd.DataFrame | None:
 
 
 def _correlations(search: Search, ranked: pd.Index) -> dict[str, np.ndarray] | None:
+    """Of the first miRNA. Other miRNAs' targets are the fairer comparison, where there are enough of them."""
     if ranked.empty:
         return None
     r, own = search.mirnas[:, ranked[0]] @ search.mrnas.scores, search.mrnas.is_target(ranked[0])

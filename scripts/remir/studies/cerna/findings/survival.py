@@ -9,36 +9,27 @@ from remir.results import NotRun, Result
 from remir.samples.columns import columns_of
 from remir.stats.multiple import benjamini_hochberg
 from remir.stats.survival import CoxFits, concordance, cox, martingale_residuals
-from remir.studies.cerna.results import Cohort, Findings, Inputs, Modules
+from remir.studies.cerna.results import LEVEL, Cohort, Findings, Inputs, Modules, sheet_columns
 
 TABLES = ("findings/survival", "findings/risk_groups", "findings/risk_test", "findings/risk_model")
 PERMUTATIONS = 999
-LEVEL = 0.05
 # With fewer, the likelihood ratio test turns liberal.
 DEATHS_PER_COVARIATE = 10
 
 
 def find_survival(prepare: Inputs, findings: Findings, modules: Modules, seed: int) -> Result:
-    cohort = prepare.cohort
-    # Two arms that one precursor measures are one test.
-    rnas = {
-        name: list(own) for own, name in {tuple(own): name for name, own in reversed(findings.rnas.items())}.items()
-    }
+    cohort, rnas = prepare.cohort, _distinct(findings.rnas)
     if why_not := cohort.why_no_survival or ("" if modules.names or rnas else "There is no module or finding to test."):
         return Result(tables={**dict.fromkeys(TABLES, NotRun(why_not))})
     x = np.hstack([modules.activity, cohort.expression(list(rnas.values()))])[cohort.followed.index]
-    terms = pd.DataFrame(
-        {"signature": [*modules.names, *rnas], "kind": ["module"] * len(modules.names) + ["RNA"] * len(rnas)}
-    )
+    x = (x - x.mean(axis=0)) / np.maximum(x.std(axis=0), 1e-9)
+    kinds = ["module"] * len(modules.names) + ["RNA"] * len(rnas)
+    terms = pd.DataFrame({"signature": [*modules.names, *rnas], "kind": kinds})
     known, (time, event) = covariates(cohort), cohort.outcome
 
-    x = (x - x.mean(axis=0)) / np.maximum(x.std(axis=0), 1e-9)
     fits, p = adjusted_test(x.T[..., None], known, time, event)
-    ratios = dict(
-        zip(("hazard_ratio_per_sd", "lower_95", "upper_95"), np.array(fits.hazard_ratio())[..., 0], strict=True)
-    )
-    adjusted_for = ", ".join(dict.fromkeys(str(term).partition(": ")[0] for term in known))
-    tests = terms.assign(**ratios, p=p, p_adjusted=benjamini_hochberg(p), adjusted_for=adjusted_for)
+    adjusted_for = ", ".join(sheet_columns(known.columns))
+    tests = terms.assign(**hazard_ratios(fits), p=p, p_adjusted=benjamini_hochberg(p), adjusted_for=adjusted_for)
     tests["signal"] = independent_signals(x, tests, known, time, event)
     tests["name"] = [*modules.table("findings/modules")["name"], *rnas]
 
@@ -55,21 +46,36 @@ def find_survival(prepare: Inputs, findings: Findings, modules: Modules, seed: i
     return Result(tables=dict(zip(TABLES, tables, strict=True)))
 
 
+def _distinct(rnas: dict[str, list[int]]) -> dict[str, list[int]]:
+    """Two arms that one precursor measures are one test, under the name of the first."""
+    first_names: dict[tuple[int, ...], str] = {}
+    for name, columns in rnas.items():
+        first_names.setdefault(tuple(columns), name)
+    return {name: rnas[name] for name in first_names.values()}
+
+
+def hazard_ratios(fits: CoxFits) -> dict[str, np.ndarray]:
+    """Table columns for each model's first term, which has unit variance."""
+    ratio, lower, upper = fits.hazard_ratio()
+    return {"hazard_ratio_per_sd": ratio[:, 0], "lower_95": lower[:, 0], "upper_95": upper[:, 0]}
+
+
 def covariates(cohort: Cohort) -> pd.DataFrame:
     """Age and stage if most patients have them, with the mean for the rest; then others while the deaths allow."""
     clinical = cohort.followed[["age", "stage"]]
     clinical = clinical.loc[:, clinical.notna().mean() >= 0.5].fillna(clinical.mean())
     others = cohort.tumour_covariates.loc[cohort.followed.index]
-    repeated = [term for name in clinical for term in others if columns_of(str(name), [str(term).partition(": ")[0]])]
+    repeated = [
+        term for term in others.columns if any(columns_of(name, sheet_columns([term])) for name in clinical.columns)
+    ]
     offered = clinical.join(others.drop(columns=repeated))
     time, event = cohort.outcome
     usable: list[str] = []
-    for name in offered:
-        affordable = name in clinical or len(usable) < event.sum() // DEATHS_PER_COVARIATE
-        if affordable and np.isfinite(
-            cox(offered[[*usable, name]].to_numpy(float)[None], time, event).log_likelihood[0]
-        ):
-            usable.append(str(name))
+    for name in offered.columns:
+        if name in clinical or len(usable) < event.sum() // DEATHS_PER_COVARIATE:
+            fit = cox(offered[[*usable, name]].to_numpy(dtype=float)[None], time, event)
+            if np.isfinite(fit.log_likelihood[0]):
+                usable.append(name)
     return offered[usable]
 
 

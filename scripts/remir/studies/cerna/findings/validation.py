@@ -18,14 +18,14 @@ from remir.stats.multiple import benjamini_hochberg
 from remir.stats.survival import concordance
 from remir.studies.cerna.findings.hypotheses import PARTS, judge_triplets, why_untested
 from remir.studies.cerna.findings.search import Search, Tumours, adjust_tumours, prepare_search
-from remir.studies.cerna.findings.survival import adjusted_test, covariates
+from remir.studies.cerna.findings.survival import adjusted_test, covariates, hazard_ratios
+from remir.studies.cerna.prepare.annotation import MIN_SHARE_KNOWN
 from remir.studies.cerna.prepare.cohort import Sources
 from remir.studies.cerna.prepare.cohort import prepare as read_cohort
 from remir.studies.cerna.prepare.targets import mirna_columns
-from remir.studies.cerna.results import LNCRNA, MIRNA, MRNA, Cohort, Findings, Inputs, Modules, Targets
+from remir.studies.cerna.results import LEVEL, LNCRNA, MIRNA, MRNA, Cohort, Findings, Inputs, Modules, Targets
 
 COLUMNS = ["kind", "name", "effect", "validation_effect", "p"]
-LEVEL = 0.05
 RANDOM_MODULES = 999
 LEADING_MEMBERS = 100
 MIN_MEMBERS = 4
@@ -42,49 +42,53 @@ def validate(
     validation: dict[str, Any],
     seed: int,
 ) -> Result:
-    given = {key: value for key, value in validation.items() if key in vars(sources) and value is not None}
-    inputs = read_cohort(replace(sources, **given))
+    inputs = _read_second(sources, validation, prepare.cohort)
     first, second = prepare.cohort, inputs.cohort
     place = _places(first, second)
-    if (place[~first.is_type(MIRNA)] >= 0).mean() < 0.1:
+    mirnas = mirna_columns(second, MirnaNames.load(sources.mirbase or []), targets.mirnas)
+    x = second.logs()
+    x -= x.mean(axis=0)
+    activity = pd.DataFrame(x[:, place[place >= 0]] @ modules.loadings[:, place >= 0].T, columns=modules.names)
+
+    rows = _modules(first, x, place, modules, seed)
+    if not targets.why_none:
+        tumours, moved = adjust_tumours(second), _move_targets(targets, mirnas, place)
+        search = prepare_search(tumours, moved)
+        rows += _regulators(findings, search, moved)
+        rows += _targets(findings, search, moved, place)
+        rows += _triplets(findings, tumours, mirnas, place, seed)
+    table = pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(COLUMNS[2:], float))
+    table["p_adjusted"] = table.groupby("kind")["p"].transform(benjamini_hochberg)
+    table["replicates"] = np.select([table["p"].isna(), table["p_adjusted"] <= LEVEL], ["not measured", "yes"], "no")
+
+    measured = {name: mirnas.get(name) or _moved(own[0], place) for name, own in findings.rnas.items()}
+    measured = {name: own for name, own in measured.items() if own}
+    rnas = pd.DataFrame(second.expression(list(measured.values())), columns=list(measured))
+    risk, groups = score_risk(second, survival, activity.join(rnas))
+    remarks = [f"Second cohort: {note}" for note in [*inputs.quality.warnings, *inputs.notes]]
+    return Result(
+        tables={
+            "findings/validation": table,
+            "findings/validation_scores": second.samples[["sample", "group"]].join(activity).join(groups),
+            "findings/validation_risk": risk,
+        },
+        notes=[f"The second cohort has {second.description}", *remarks],
+    )
+
+
+def _read_second(sources: Sources, validation: dict[str, Any], first: Cohort) -> Inputs:
+    """A key that `validation` lacks is as for the first cohort."""
+    given = {key: value for key, value in validation.items() if key in vars(sources) and value is not None}
+    inputs = read_cohort(replace(sources, **given))
+    second = inputs.cohort
+    place = _places(first, second)
+    if (place[~first.is_type(MIRNA)] >= 0).mean() < MIN_SHARE_KNOWN:
         raise InputError(
             f"{given['genes']} has hardly a gene of the first cohort: it names {examples(second.features['feature'])}, "
             f"and the first {examples(first.features['feature'])}. Give an `annotation` that has both."
         )
     _require_other_patients(first, second, place, given["samples"])
-    mirnas = mirna_columns(second, MirnaNames.load(sources.mirbase or []), targets.mirnas)
-    x = second.logs()
-    x -= x.mean(axis=0)
-    activity = x[:, place[place >= 0]] @ modules.loadings[:, place >= 0].T
-    scores = second.samples[["sample", "group"]].join(pd.DataFrame(activity, columns=modules.names))
-
-    parts = [_modules(first, x, place, modules, seed)]
-    if not targets.why_none:
-        tumours, moved = adjust_tumours(second), _move_targets(targets, mirnas, place)
-        search = prepare_search(tumours, moved)
-        parts += [_regulators(findings, search, moved), _targets(findings, search, moved, place)]
-        parts += [_triplets(findings, tumours, mirnas, place, seed)]
-    table = pd.concat(
-        [pd.DataFrame(rows, columns=COLUMNS) for rows in parts if rows] or [pd.DataFrame(columns=COLUMNS)]
-    )
-    table = table.astype(dict.fromkeys(COLUMNS[2:], float)).reset_index(drop=True)
-    table["p_adjusted"] = table.groupby("kind")["p"].transform(benjamini_hochberg)
-    table["replicates"] = np.select([table["p"].isna(), table["p_adjusted"] <= LEVEL], ["not measured", "yes"], "no")
-
-    measured = {name: mirnas.get(name) or [int(place[own[0]])] for name, own in findings.rnas.items()}
-    measured = {name: own for name, own in measured.items() if min(own) >= 0}
-    terms = pd.DataFrame(second.expression(list(measured.values())), columns=list(measured))
-    risk, groups = _risk(second, survival, pd.concat([scores[modules.names], terms], axis=1))
-    tables = {"findings/validation": table, "findings/validation_scores": scores.join(groups)}
-    notes = [
-        f"The second cohort has {inputs.understood[len(inputs.quality.unmatched)]}",
-        *inputs.quality.warnings,
-        *inputs.notes,
-    ]
-    return Result(
-        tables={**tables, "findings/validation_risk": risk},
-        notes=[notes[0], *(f"Second cohort: {note}" for note in notes[1:])],
-    )
+    return inputs
 
 
 def _places(first: Cohort, second: Cohort) -> np.ndarray:
@@ -92,6 +96,10 @@ def _places(first: Cohort, second: Cohort) -> np.ndarray:
     keys = [pd.Index(one.features["type"] + one.features["feature"].str.upper()) for one in (first, second)]
     columns = pd.Series(np.arange(len(keys[1])), keys[1])
     return columns[~keys[1].duplicated()].reindex(keys[0], fill_value=-1).to_numpy()
+
+
+def _moved(column: int, place: np.ndarray) -> list[int]:
+    return [int(place[column])] if place[column] >= 0 else []
 
 
 def _require_other_patients(first: Cohort, second: Cohort, place: np.ndarray, sheet: Path) -> None:
@@ -111,7 +119,8 @@ def _require_other_patients(first: Cohort, second: Cohort, place: np.ndarray, sh
 def _move_targets(targets: Targets, mirnas: dict[str, list[int]], place: np.ndarray) -> Targets:
     row = pd.Index(list(mirnas)).get_indexer(targets.mirnas)
     pairs = targets.pairs.assign(row=row[targets.pairs["row"]], column=place[targets.pairs["column"]])
-    return replace(targets, mirnas=list(mirnas), columns=list(mirnas.values()), pairs=pairs.query("row >= 0 <= column"))
+    measured = pairs[(pairs["row"] >= 0) & (pairs["column"] >= 0)]
+    return replace(targets, mirnas=list(mirnas), columns=list(mirnas.values()), pairs=measured)
 
 
 def _modules(first: Cohort, x: np.ndarray, place: np.ndarray, modules: Modules, seed: int) -> list[tuple]:
@@ -165,31 +174,34 @@ def _triplets(
         return []
     found = findings.table("findings")
     moved = [
-        [[int(place[a])] if place[a] >= 0 else [], mirnas.get(mirna, []), [int(place[b])] if place[b] >= 0 else []]
-        for mirna, ((a,), _, (b,)) in zip(found["mirna"], findings.triplets, strict=True)
+        [_moved(lncrna, place), mirnas.get(mirna, []), _moved(mrna, place)]
+        for mirna, ([lncrna], _, [mrna]) in zip(found["mirna"], findings.triplets, strict=True)
     ]
-    tested = [row for row, names in enumerate(found[PARTS].to_numpy()) if not why_untested(tumours, names, moved[row])]
-    tests = judge_triplets(tumours, [moved[row] for row in tested], seed)[0].set_axis(tested).reindex(found.index)
+    tested = [row for row, triplet in enumerate(moved) if not why_untested(tumours.cohort, PARTS, triplet)]
+    tests = judge_triplets(tumours, [moved[row] for row in tested], seed).tests.set_axis(tested).reindex(found.index)
     names = found[PARTS].agg(" / ".join, axis=1)
     return [("triplet", *row) for row in zip(names, found["effect"], tests["effect"], tests["p"], strict=True)]
 
 
-def _risk(cohort: Cohort, survival: Result, terms: pd.DataFrame) -> tuple[pd.DataFrame | NotRun, pd.DataFrame]:
+def score_risk(cohort: Cohort, survival: Result, terms: pd.DataFrame) -> tuple[pd.DataFrame | NotRun, pd.DataFrame]:
     """The frozen model's test, and each followed patient's score. A term that the cohort lacks counts as average."""
     model = survival.tables["findings/risk_model"]
-    if isinstance(model, NotRun) or cohort.why_no_survival:
-        return model if isinstance(model, NotRun) else NotRun(
-            f"Second cohort: {cohort.why_no_survival}"
-        ), pd.DataFrame()
+    if isinstance(model, NotRun):
+        return model, pd.DataFrame()
+    if cohort.why_no_survival:
+        return NotRun(f"Second cohort: {cohort.why_no_survival}"), pd.DataFrame()
     known, (time, event) = covariates(cohort), cohort.outcome
     x = terms.reindex(columns=model["signature"], fill_value=0.0).to_numpy()[cohort.followed.index]
     score = standardise(x, known.to_numpy(dtype=float)) @ model["weight"].to_numpy()
-    fit, p = adjusted_test(score[None, :, None] / max(score.std(), 1e-9), known, time, event)
-    ratios = dict(
-        zip(("hazard_ratio_per_sd", "lower_95", "upper_95"), np.array(fit.hazard_ratio())[:, 0, 0], strict=True)
-    )
-    test = {"patients": len(x), "deaths": event.sum(), "concordance": concordance(score, time, event)} | ratios
-    groups = cohort.followed[["time", "event"]].assign(
-        score=score, risk=np.where(score > np.median(score), "high", "low")
-    )
-    return pd.DataFrame([test | {"p": p[0], "terms_missing": (~model["signature"].isin(terms.columns)).sum()}]), groups
+    fit, two_sided = adjusted_test(score[None, :, None] / max(score.std(), 1e-9), known, time, event)
+    test = {
+        "patients": len(x),
+        "deaths": event.sum(),
+        "concordance": concordance(score, time, event),
+        **hazard_ratios(fit),
+        # A score that predicts the opposite has not replicated.
+        "p": np.where(fit.coefficient[:, 0] > 0, two_sided / 2, 1 - two_sided / 2),
+        "terms_missing": (~model["signature"].isin(terms.columns)).sum(),
+    }
+    risk = np.where(score > np.median(score), "high", "low")
+    return pd.DataFrame(test), cohort.followed[["time", "event"]].assign(score=score, risk=risk)

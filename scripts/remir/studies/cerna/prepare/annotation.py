@@ -11,6 +11,9 @@ from remir.formats.checks import require_unique
 from remir.identifiers.genes import GeneSymbols, is_ensembl, strip_versions
 from remir.studies.cerna.results import LNCRNA, MRNA
 
+# With fewer of its genes in a reference, a matrix is of another species or has another kind of id.
+MIN_SHARE_KNOWN = 0.1
+
 
 def annotate(rows: pd.Index, genes: Path, annotations: Sequence[Path], hgnc: Path | None) -> pd.DataFrame:
     """`feature` (NaN if no annotation has the row), `name` and `type`. A gene's first annotation describes it."""
@@ -22,12 +25,13 @@ def annotate(rows: pd.Index, genes: Path, annotations: Sequence[Path], hgnc: Pat
     is_id = written.isin(known["gene_id"])
     ids = written.where(is_id, _ids_by_key(written.str.upper(), known["gene_symbol"].str.upper(), known))
     if hgnc and (lost := ids.isna() & ~is_ensembl(written)).any():
+        # A symbol of another year: bring both sides to today's spelling.
         symbols = GeneSymbols.load(hgnc)
         for column in ("gene_id", "gene_symbol"):
             ours, theirs = (names.map(symbols.spellings(names)) for names in (written[lost], known[column]))
             renamed = _ids_by_key(ours, theirs, known).dropna().drop_duplicates(keep=False)
             ids = ids.fillna(renamed[~renamed.isin(ids)])
-    if ids.notna().mean() < 0.1:
+    if ids.notna().mean() < MIN_SHARE_KNOWN:
         raise InputError(
             f"Only {ids.notna().sum()} of the {len(ids):,} genes in {genes} are in {annotations[0]}. The rest are "
             f"named like {examples(written[ids.isna()])}, and its ids like {examples(known['gene_id'][:3])}. "
@@ -49,4 +53,5 @@ def _likeliest_first(annotation: pd.DataFrame) -> pd.DataFrame:
 
 
 def _ids_by_key(ours: pd.Series, theirs: pd.Series, known: pd.DataFrame) -> pd.Series:
+    """For each of our keys, the id of the first row of `known` that has it among `theirs`."""
     return ours.map(known["gene_id"].set_axis(theirs)[~theirs.duplicated().to_numpy()])

@@ -11,7 +11,6 @@ from remir.errors import InputError, examples
 from remir.formats.checks import require_at_least, require_at_most
 from remir.identifiers.genes import GeneSymbols
 from remir.identifiers.mirna import MirnaNames
-from remir.report.summary import count
 from remir.samples.design import TISSUES, Design, Question, read_design
 from remir.samples.features import with_names
 from remir.samples.matrix import read_together
@@ -68,6 +67,7 @@ def prepare(sources: Sources) -> Inputs:
     tumours = design.samples["independent"].to_numpy()
     require_at_least(tumours.sum(), MIN_TUMOURS, "patients with a tumour in both matrices", sources.samples)
     covariates = design.covariates(tumours)
+    # The mean, the partner of a correlation and one broad component each take a degree of freedom too.
     if tumours.sum() - covariates.shape[1] - 3 < MIN_DEGREES_OF_FREEDOM:
         raise InputError(
             f"{sources.samples}: {tumours.sum()} tumours are too few to adjust for {examples(design.terms.columns)}, "
@@ -80,45 +80,41 @@ def prepare(sources: Sources) -> Inputs:
         _keep_expressed(genes, gene_table, design, sources.min_mean_count, MIN_GENES),
         _keep_expressed(mirnas, mirna_table, design, sources.min_mean_count, MIN_MIRNAS),
     ]
-    features = pd.concat([block.features for block in blocks], ignore_index=True)
-    order = features.assign(rank=features["type"].map(RNA_TYPES.index)).sort_values(["rank", "feature"]).index
-    cohort = Cohort(
-        values=np.vstack([block.values for block in blocks])[order].T,
-        offsets={name: block.offset for block in blocks for name in block.features["type"].unique()},
-        has_counts=genes.scale == mirnas.scale == "counts",
-        features=features.loc[order].reset_index(drop=True),
-        samples=design.samples,
-        tumour_covariates=covariates,
-        group_covariates=design.covariates(beside=design.samples["normal"].to_numpy(dtype=float)),
-    )
+    cohort = _join(blocks, design, covariates, has_counts=genes.scale == mirnas.scale == "counts")
 
     notes = [*genes.notes, *mirnas.notes, *design.notes, *(note for block in blocks for note in block.notes)]
     if len(repeats := design.samples["sample"][cohort.tumour & ~tumours]):
         notes.append(f"Correlations and survival use one tumour of each patient, and so not {examples(repeats)}.")
     if not sources.annotation:
         notes.append("There is no annotation, so every gene counts as an mRNA.")
-    expressed = blocks[0].expressed
-    known = gene_table["feature"].notna().to_numpy()
-    quality = assess(
-        [
-            Assay(name, design.merge(one.values, one.scale), one.scale, design)
-            for name, one in (("genes", genes), ("miRNAs", mirnas))
-        ],
-        [
-            NameMatch(
-                f"genes of {sources.genes.name}", "the annotation", genes.values.index[expressed], known[expressed]
-            )
-        ],
+    expressed, known = blocks[0].expressed, gene_table["feature"].notna().to_numpy()
+    names = NameMatch(
+        f"genes of {sources.genes.name}", "the annotation", genes.values.index[expressed], known[expressed]
     )
-    sizes = ", ".join(count(int(cohort.is_type(name).sum()), name) for name in cohort.blocks)
-    groups = count(int(cohort.tumour.sum()), "tumour"), count(int((~cohort.tumour).sum()), "normal sample")
+    matrices = {"genes": genes, "miRNAs": mirnas}
+    assays = [Assay(name, design.merge(one.values, one.scale), one.scale, design) for name, one in matrices.items()]
+    quality = assess(assays, [names])
     return Inputs(
         tables={"design": design.table, "quality": quality.table},
         notes=list(dict.fromkeys(notes)),
-        understood=[*quality.unmatched, f"{groups[0]} and {groups[1]}: {sizes}.", design.sentence],
-        paper_minutes=(SECONDS_PER_FEATURE * len(features) + SECONDS_PER_CELL * cohort.values.size) / 60,
+        understood=[*quality.unmatched, cohort.description, design.sentence],
+        paper_minutes=(SECONDS_PER_FEATURE * len(cohort.features) + SECONDS_PER_CELL * cohort.values.size) / 60,
         cohort=cohort,
         quality=quality,
+    )
+
+
+def _join(blocks: list[_Block], design: Design, covariates: pd.DataFrame, *, has_counts: bool) -> Cohort:
+    features = pd.concat([block.features for block in blocks], ignore_index=True)
+    order = features.assign(rank=features["type"].map(RNA_TYPES.index)).sort_values(["rank", "feature"]).index
+    return Cohort(
+        values=np.vstack([block.values for block in blocks])[order].T,
+        offsets={name: block.offset for block in blocks for name in block.features["type"].unique()},
+        has_counts=has_counts,
+        features=features.loc[order].reset_index(drop=True),
+        samples=design.samples,
+        tumour_covariates=covariates,
+        group_covariates=design.covariates(beside=design.samples["normal"].to_numpy(dtype=float)),
     )
 
 
@@ -129,10 +125,14 @@ def _read_matrices(sources: Sources) -> tuple[Measured, Measured]:
     require_at_most(genes.values.shape[1], MOST_SAMPLES, "samples", sources.samples)
     if genes.numbers_are_genes:
         genes = with_names(genes, genes=GeneSymbols.load(sources.hgnc))
-    if sources.mirbase and mirnas.values.index.str.match(r"MI(MAT)?\d").any():
+    if sources.mirbase and has_accessions(mirnas):
         mirnas = with_names(mirnas, MirnaNames.load(sources.mirbase))
     samples = sorted(genes.values.columns)
     return without_missing(genes.select(samples)), without_missing(mirnas.select(samples))
+
+
+def has_accessions(mirnas: Measured) -> bool:
+    return bool(mirnas.values.index.str.match(r"MI(MAT)?\d").any())
 
 
 def _abundances(measured: Measured, design: Design) -> tuple[np.ndarray, float]:

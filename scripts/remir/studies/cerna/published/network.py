@@ -15,7 +15,7 @@ def compare_counts(cohort: Cohort) -> pd.DataFrame | NotRun:
     if why_not := cohort.why_no_comparison or ("" if cohort.has_counts else "The paper's DESeq2 needs read counts."):
         return NotRun(why_not)
     fits = [
-        differential_expression(cohort.values[:, block].astype(np.int64), cohort.tumour, cohort.size_factors[name])
+        differential_expression(cohort.values[:, block], cohort.tumour, cohort.size_factors[name])
         for name, block in cohort.blocks.items()
     ]
     return cohort.features.join(pd.concat(fits, ignore_index=True))

@@ -1,32 +1,29 @@
-"""The paper's analysis from end to end, with its controls."""
+"""The paper's analysis from its co-module on: selected RNAs, enrichment, network and survival, with their controls."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from remir.formats.genesets import read_gmt
 from remir.formats.lncrnadisease import read_lncrna_diseases
 from remir.identifiers.mirna import MirnaNames
-from remir.methods.sparse_ica import Settings, co_module
 from remir.report.claims import measurements_table
 from remir.results import NotRun, Result
-from remir.studies.cerna.controls import published as controls
+from remir.studies.cerna.controls.network import false_positive_rates, judge_network, permuted_p
 from remir.studies.cerna.graphml import as_graphml
 from remir.studies.cerna.published import network
-from remir.studies.cerna.published.decomposition import find_co_module
 from remir.studies.cerna.published.measurements import measure
 from remir.studies.cerna.published.survival import published_models, resolve_signatures
-from remir.studies.cerna.results import GENE_LISTS, Inputs, Published, Targets
+from remir.studies.cerna.results import GENE_LISTS, Inputs, Network, Published, Targets
 
 Tables = dict[str, pd.DataFrame | NotRun]
+NO_GENE_SETS = NotRun("Enrichment needs a gene set library, and all were skipped.", lacks_reference=True)
+NO_DISEASES = NotRun("No table of lncRNAs and diseases was given under `lncrna_diseases`.", lacks_reference=True)
 
 
 @dataclass(frozen=True)
 class Options:
-    normalisation: str
-    ica: dict[str, Any]
     de_p: float
     de_log2_fold_change: float
     disease_words: list[str]
@@ -42,8 +39,10 @@ class References:
     mirbase: list[Path] | None
 
 
-def reproduce(prepare: Inputs, targets: Targets, options: Options, references: References, seed: int) -> Published:
-    cohort, settings = prepare.cohort, Settings(**options.ica)
+def follow_up(
+    prepare: Inputs, targets: Targets, published: Published, options: Options, references: References, seed: int
+) -> Network:
+    cohort = prepare.cohort
     # References come first, so that a bad file is named before the long fits.
     files = {"KEGG": references.kegg, "GO": references.go, "DisGeNET": references.disgenet}
     libraries = {name: read_gmt(path) for name, path in files.items() if path}
@@ -51,46 +50,31 @@ def reproduce(prepare: Inputs, targets: Targets, options: Options, references: R
     mirbase = references.mirbase if options.signatures else None
     named, notes = resolve_signatures(cohort, MirnaNames.load(mirbase or []), options.signatures)
 
-    found = find_co_module(cohort, options.normalisation, settings, seed)
-    variants, tests = controls.vary(found, settings, seed), network.compare_counts(cohort)
-    features = network.select(cohort, co_module(found.marked), tests, options.de_p, options.de_log2_fold_change)
+    tests = network.compare_counts(cohort)
+    features = network.select(cohort, published.in_co_module, tests, options.de_p, options.de_log2_fold_change)
     nodes, edges = network.build_network(cohort, targets, features)
     linked, no_network = network.network_signatures(nodes, edges), targets.why_no_triplets(cohort)
-    null = None if cohort.why_no_survival else controls.permuted_p(cohort, seed)
+    no_survival = NotRun(cohort.why_no_survival)
+    null = None if cohort.why_no_survival else permuted_p(cohort, seed)
+    terms = network.enrich_module(cohort, targets, features, nodes, libraries) if libraries else NO_GENE_SETS
+    links = NO_DISEASES if diseases is None else network.link_diseases(nodes, diseases, options.disease_words)
     tables: Tables = {
-        **found.tables,
         "published/table1": describe_samples(cohort.samples),
         "published/differential_expression": tests,
-        "published/enrichment": NotRun("Enrichment needs a gene set library, and all were skipped."),
-        "published/lncrna_diseases": NotRun("No table of lncRNAs and diseases was given under `lncrna_diseases`."),
-        "controls/gene_order": variants.query("variant != 'no wavelet step'"),
-        "controls/wavelet": variants.query("variant != 'shuffled gene order'"),
-        "controls/planted_modules": controls.recover_planted(seed),
+        "published/enrichment": terms,
+        "published/network_nodes": no_network or nodes[network.NODE_COLUMNS],
+        "published/network_edges": no_network or edges,
+        "published/lncrna_diseases": links,
+        "published/survival": no_survival if null is None else published_models(cohort, named | linked),
+        "controls/network": no_network or judge_network(cohort, linked, seed),
+        "controls/survival_permutation": no_survival if null is None else false_positive_rates(null),
     }
-    tables |= dict.fromkeys(
-        ["published/network_nodes", "published/network_edges", "controls/network"], NotRun(no_network)
-    )
-    tables |= dict.fromkeys(["published/survival", "controls/survival_permutation"], NotRun(cohort.why_no_survival))
-    if libraries:
-        tables["published/enrichment"] = network.enrich_module(cohort, targets, features, nodes, libraries)
-    if diseases is not None:
-        tables["published/lncrna_diseases"] = network.link_diseases(nodes, diseases, options.disease_words)
-    if not no_network:
-        tables |= {"published/network_nodes": nodes[network.NODE_COLUMNS], "published/network_edges": edges}
-        tables["controls/network"] = controls.judge_network(cohort, linked, seed)
-    if null is not None:
-        tables["published/survival"] = published_models(cohort, named | linked)
-        tables["controls/survival_permutation"] = controls.false_positive_rates(null)
-    tables["published/measurements"] = measurements_table(measure(cohort, Result(tables=tables), found.facts))
-    return Published(
-        tables=tables,
+    measured = measure(cohort, Result(tables=published.tables | tables), published.facts)
+    return Network(
+        tables=tables | {"published/measurements": measurements_table(measured)},
         texts={"published/network.graphml": as_graphml(nodes[network.NODE_COLUMNS], edges[["mirna", "target_id"]])},
         notes=notes,
-        facts=found.facts | _verdict_facts(tables, variants),
-        fits=found.fits,
-        examples=found.examples,
-        sparsity=found.decomposition.sparsity,
-        node=found.decomposition.node,
+        facts=_verdict_facts(tables),
         libraries=list(libraries),
         signatures=named | linked,
         named_signatures=list(named),
@@ -98,9 +82,8 @@ def reproduce(prepare: Inputs, targets: Targets, options: Options, references: R
     )
 
 
-def _verdict_facts(tables: Tables, variants: pd.DataFrame) -> dict[str, float]:
-    kept = variants[variants["module"] == "co-module"].set_index("variant")["jaccard"]
-    facts = {"gene_order_jaccard": kept["shuffled gene order"], "seed_jaccard": kept["another seed"]}
+def _verdict_facts(tables: Tables) -> dict[str, float]:
+    facts = {}
     if isinstance(terms := tables["published/enrichment"], pd.DataFrame):
         facts["enrichment_p_adjusted"] = min(terms["p_adjusted"][terms["list"] == GENE_LISTS[0]], default=1)
     if isinstance(judged := tables["controls/network"], pd.DataFrame) and len(judged):

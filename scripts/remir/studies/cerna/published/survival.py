@@ -20,13 +20,20 @@ def resolve_signatures(
     cohort: Cohort, names: MirnaNames, signatures: dict[str, list[str]]
 ) -> tuple[Signatures, list[str]]:
     """The config's signatures as columns of the cohort, and a note on each that has an unknown RNA."""
+    if not signatures:
+        return {}, []
+    written = list(dict.fromkeys(rna for rnas in signatures.values() for rna in rnas))
+    genes = dict(zip(written, find_genes(cohort, written, [""] * len(written), GeneSymbols()), strict=True))
+    mirnas, ids = mirna_columns(cohort, names, written), cohort.features["feature"].str.upper()
     resolved, notes = {}, []
     for signature, rnas in signatures.items():
-        mirnas = mirna_columns(cohort, names, rnas)
         found: dict[str, list[int]] = {}
-        for rna, gene in zip(rnas, find_genes(cohort, rnas, [""] * len(rnas), GeneSymbols()), strict=True):
-            own = gene or np.flatnonzero(cohort.features["feature"].str.upper() == rna.upper())[:1].tolist()
-            found |= {cohort.names[own[0]]: own} if own else {rna: mirnas.get(rna, [])}
+        for rna in rnas:
+            # A gene or a row of the miRNAs' matrix, and otherwise a mature miRNA, which may sum several rows.
+            if own := genes[rna] or np.flatnonzero(ids == rna.upper())[:1].tolist():
+                found[cohort.names[own[0]]] = own
+            else:
+                found[rna] = mirnas.get(rna, [])
         if absent := [rna for rna, columns in found.items() if not columns]:
             notes.append(f"The signature {signature} was not tested, as no expressed RNA is named {examples(absent)}.")
         else:
