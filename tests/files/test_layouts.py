@@ -142,6 +142,13 @@ def test_a_matrixs_total_is_not_taken_for_a_sample_that_it_lacks(saved):
         read_samples(saved(mirdeep2()), [Wanted("lib99", "lib99", "")], saved("", "sheet.txt"))
 
 
+def test_a_matrix_that_was_saved_again_is_read_again(saved):
+    wanted = [Wanted(name, name, "") for name in SAMPLES]
+    for matrix in (MIRNAS, RPM):
+        path = saved(text(matrix))
+        pd.testing.assert_frame_equal(read_samples(path, wanted, path)[0].values, matrix)
+
+
 def test_a_clean_matrix_needs_no_note(read):
     assert read(text(MIRNAS)).notes == []
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -83,11 +84,11 @@ def _from_matrix(path: Path, wanted: Sequence[Wanted], sheet: Path, partial: boo
     labels = list(dict.fromkeys(sample.label for sample in wanted))
     sheets = [Sheet(sheet, pd.DataFrame({"sample": labels}, dtype=str))]
     if partial:
-        view = next(column_views(next(read_grids(path)), labels))
+        view = next(column_views(_grids(path)[0], labels))
         pairs = match_names(labels, view.labels).pairs
         measured = view.measure([pair.column for pair in pairs], [labels[pair.row] for pair in pairs])
     else:
-        located = locate(read_grids(path), sheets)
+        located = locate(_grids(path), sheets)
         if len(located.match.rows) < len(labels):
             raise located.mismatch()
         view, measured = located.view, located.measure()
@@ -99,6 +100,17 @@ def _from_matrix(path: Path, wanted: Sequence[Wanted], sheet: Path, partial: boo
     columns = {sample.sample: measured.columns.get(sample.label, sample.label) for sample in found}
     taxon = next((view.grid.taxa[name] for name in columns.values() if name in view.grid.taxa), "")
     return replace(measured, values=values, columns=columns, taxon=taxon, sheet=pd.DataFrame())
+
+
+def _grids(path: Path) -> list[Grid]:
+    """The last file stays parsed, since the experiments of a screen often share one matrix."""
+    status = path.stat()
+    return _parsed(path, version=(status.st_ino, status.st_ctime_ns, status.st_size))
+
+
+@lru_cache(maxsize=1)
+def _parsed(path: Path, version: tuple[int, ...]) -> list[Grid]:
+    return list(read_grids(path))
 
 
 def _from_soft(path: Path, wanted: Sequence[Wanted]) -> list[Measured]:
