@@ -60,18 +60,19 @@ def read_measured(
     return _finish(measured, lines, scale, undo_logs)
 
 
-def read_together(paths: Sequence[Path], sheet: Path) -> list[Measured]:
+def read_together(paths: Sequence[Path], sheet: Path, scales: Sequence[str] = ()) -> list[Measured]:
     """Several matrices of the same samples, as `read_measured` gives them, for the samples that all have.
 
-    The first matrix names the samples. Of the aliquots of one TCGA sample, one is kept.
+    The first matrix names the samples. Of the aliquots of one TCGA sample, one is kept. `scales` has what is known
+    of each matrix, as `read_measured` takes it.
     """
     sheets, parts, listed = read_sheets(Path(sheet)), [], set()
-    for path in map(Path, paths):
+    for path, scale in zip(map(Path, paths), scales or [""] * len(paths), strict=True):
         located = locate(_grids(path), sheets)
         part, lines, table = located.measure(), located.view.grid.names, located.sheet.table
         part = part.noting(left_out(located.only_in_matrix, "sample", f"of {path.name} that the sample sheet lacks"))
         del located
-        parts.append(_finish(part, lines, "", undo_logs=True))
+        parts.append(_finish(part, lines, scale, undo_logs=True))
         listed |= set(part.sheet.index)
     first, own_names = parts[0], [_own_names(parts[0], part) for part in parts]
     shared = [name for name in first.values.columns if all(name in names for names in own_names)]

@@ -12,6 +12,7 @@ import pandas as pd
 from remir.errors import InputError, examples
 from remir.methods.normalisation import LOG2_FACTORS
 from remir.samples.measured import Measured
+from remir.samples.spread import measure_spread
 
 STATED_SCALES = ("counts", "intensities", *LOG2_FACTORS)
 SCALES = (*STATED_SCALES, "logged_counts", "genotypes", "unclear")
@@ -25,18 +26,22 @@ MOST_LOGGED, LEAST_UNLOGGED = 50, 100
 MOST_FRACTION = 2
 # Of the values above zero. Many of RSEM's and miRDeep2's estimated counts are whole, and few normalised values are.
 LEAST_WHOLE = 0.2
+LEAST_ROUNDED = 100  # from here on, a value that is written with three digits is whole
 # Of the values above zero. Estimated counts have a few below 1, and FPKM a quarter or more.
 MOST_BELOW_ONE = 0.15
-# The slope of log spread on log level, over features: about 1 before a logarithm is taken, and at most 0 after.
-UNLOGGED_SLOPE, LOGGED_SLOPE = 0.7, 0.4
-LEAST_FOR_SLOPE = 20
-# An array's background steadies its faint logarithms, which gives them a slope too. But the spread of bright logarithms
-# is a smaller share of their level than this.
-LEAST_UNLOGGED_VARIATION = 0.2
+# The slope of log spread on log level, over features: about 1 before a logarithm is taken, and about 0 after.
+UNLOGGED_SLOPE, LOGGED_SLOPE = 0.7, 0.6
+LEAST_BENT = 10  # logs of x + 1 that stay below this may still spread as x does
+# An array's background steadies its faint logarithms, which gives them a slope too. But it is steeper than that of
+# plain values, or else the bright features vary by a smaller share of their level than plain ones do.
+ARRAY_SLOPE = 1.2
+MOST_STEADY, LEAST_UNLOGGED_VARIATION = 0.07, 0.2
+MOST_ARRAY_LOG = 20  # scanners have at most so many bits
 LEAST_BRIGHT = 0.05  # of the detected features; a whole transcriptome has several times as many
 MANY_FEATURES = 50  # for their total to measure sequencing depth
 # The median feature's correlation with its sample's total: enough for whole numbers, and enough for any others.
 LEAST_DEPTH_CORRELATION, PLAIN_DEPTH_CORRELATION = 0.15, 0.4
+LEAST_READ = 0.5  # what one rescaled read is worth; in FPKM it is worth a hundredth
 AMPLE_READS = 10  # for counting noise not to hide it
 # Totals that differ by less, on the log scale, were made equal.
 SAME_TOTAL = 0.05
@@ -76,12 +81,24 @@ def judge_scale(values: np.ndarray) -> str:
         return "log2"
     if top < MOST_LOGGED and _are_logged_counts(present):
         return "logged_counts"
-    slope = _slope_of_spread(values)
-    if slope > UNLOGGED_SLOPE:
+    return _scale_by_spread(values, top)
+
+
+def _scale_by_spread(values: np.ndarray, top: float) -> str:
+    """Small values may be logarithms or faint abundances. Each answer needs evidence of its own."""
+    known = values[np.isfinite(values).mean(axis=1) > 0.5]
+    # Near zero, log2(x + 1) is still proportional to x.
+    spread = measure_spread(known[np.nanmean(known, axis=1) > MOST_FRACTION])
+    is_growing = spread.slope > UNLOGGED_SLOPE and spread.least_slope > LOGGED_SLOPE
+    if is_growing and spread.variation > LEAST_UNLOGGED_VARIATION and top > LEAST_BENT:
         return "intensities"
-    if slope > LOGGED_SLOPE or not MOST_FRACTION < top < MOST_LOGGED:
+    if not MOST_FRACTION < top < MOST_LOGGED or _are_faint(values):
         return "unclear"
-    return "unclear" if _are_faint(values) else "log2"
+    is_level = spread.most_slope < LOGGED_SLOPE
+    is_steady = spread.variation < MOST_STEADY
+    leaves_background = spread.least_slope > ARRAY_SLOPE and spread.variation < LEAST_UNLOGGED_VARIATION
+    is_array = top < MOST_ARRAY_LOG and (is_steady or leaves_background)
+    return "log2" if is_level or is_array else "unclear"
 
 
 def are_genotypes(present: np.ndarray) -> bool:
@@ -177,6 +194,8 @@ def _top(values: np.ndarray) -> float:
 
 def _are_counts(values: np.ndarray, present: np.ndarray, top: float) -> bool:
     positive = present[present > 0]
+    if _have_three_digits(positive):
+        return False
     if np.mean(positive % 1 == 0) >= BULK:
         return True
     if top < MOST_LOGGED or _looks_normalised(values):
@@ -185,12 +204,26 @@ def _are_counts(values: np.ndarray, present: np.ndarray, top: float) -> bool:
     if not has_zeros and (positive % 0.5 == 0).all():
         return False  # a scanner's medians of pixels
     # A floor is whole by choice, and large values by rounding.
-    telling = positive[(positive > np.quantile(positive, 1 - BULK)) & (positive <= max(1000, np.median(positive)))]
+    floor, faint = np.quantile(positive, [1 - BULK, 0.1])
+    telling = positive[(positive > floor) & (positive < max(LEAST_ROUNDED, faint))]
     if len(telling) and np.mean(telling % 1 == 0) >= LEAST_WHOLE:
         return True
-    # Counts that tximport has rescaled are never whole, but keep their zeros and their depth.
+    return has_zeros and _are_rescaled_counts(values)
+
+
+def _have_three_digits(positive: np.ndarray) -> bool:
+    """Whether the values are whole only by rounding, as Agilent's 1.23e+04 is."""
+    large = positive[positive >= 10 * LEAST_ROUNDED]
+    return len(np.unique(large)) >= 10 and bool(np.mean(large % 10 == 0) >= BULK)
+
+
+def _are_rescaled_counts(values: np.ndarray) -> bool:
+    """Counts that tximport has rescaled are never whole, but keep their depth, and a step of about 1 from zero."""
+    sparse = values[(values == 0).any(axis=1) & (values > 0).any(axis=1)]
+    if len(sparse) and np.median(np.where(sparse > 0, sparse, np.inf).min(axis=1)) < LEAST_READ:
+        return False
     ample = values[(values >= AMPLE_READS).all(axis=1)]
-    return has_zeros and len(ample) >= MANY_FEATURES and _follow_depth(ample, PLAIN_DEPTH_CORRELATION)
+    return len(ample) >= MANY_FEATURES and _follow_depth(ample, PLAIN_DEPTH_CORRELATION)
 
 
 def _looks_normalised(values: np.ndarray) -> str:
@@ -230,22 +263,6 @@ def _are_faint(values: np.ndarray) -> bool:
     """Whether hardly a feature averages above 2, as in a table of lncRNAs. Such values look the same logged or not."""
     level = np.nan_to_num(values).mean(axis=1)
     return bool(np.nanmin(values) >= 0 and np.mean(level[level > 0] > MOST_FRACTION) < LEAST_BRIGHT)
-
-
-def _slope_of_spread(values: np.ndarray) -> float:
-    """NaN where the features are too few, too alike in level or too steady to show it."""
-    complete = values[np.isfinite(values).all(axis=1)]
-    level, spread = complete.mean(axis=1), complete.std(axis=1)
-    # Near zero, log2(x + 1) is still proportional to x.
-    used = (level > MOST_FRACTION) & (spread > 0)
-    if used.sum() < LEAST_FOR_SLOPE or np.quantile(level[used], 0.95) < 3 * np.quantile(level[used], 0.05):
-        return np.nan
-    # Through the medians of the faintest and the brightest third, which no single feature can move.
-    points = np.log([level[used], spread[used]])[:, np.argsort(level[used])]
-    low, _, high = (np.median(third, axis=1) for third in np.array_split(points, 3, axis=1))
-    if high[1] - high[0] < np.log(LEAST_UNLOGGED_VARIATION):
-        return np.nan
-    return float((high[1] - low[1]) / (high[0] - low[0])) if high[0] > low[0] else np.nan
 
 
 def _follow_depth(values: np.ndarray, least_correlation: float = LEAST_DEPTH_CORRELATION) -> bool:
