@@ -170,7 +170,7 @@ def test_a_table_that_is_too_large_says_so_beside_each_result(visit, tmp_path, m
     results = tmp_path / "results"
     page = visit(report(results, analysis(results, exhibits=[show(results / "epistasis/mine", "findings", links())])))
     expect(table_of(page).locator(".shortened")).to_contain_text("of 6,000 rows")
-    assert "only the best rows of 1 large table" in search(page, "TP53").inner_text()
+    assert "only part of 1 large table" in search(page, "TP53").inner_text()
     expect(search(page, "melanoma").locator(".shortened")).to_contain_text("of 6,000 rows")
 
 
@@ -188,6 +188,7 @@ def test_a_papers_run_opens_with_verdicts_and_names_what_failed(visit, tmp_path)
     page = visit(report(results, colon, failed), unfold=True)
 
     assert page.locator(".card .verdict").all_inner_texts() == ["Does not hold", "Could not be tested"]
+    assert "on the paper's data" in page.locator(".overview li").first.inner_text()
     text = page.locator("#epistasis").inner_text()
     order = ["act together", "Does not hold", "Chance gives", "rests on the paper's data", "Numbers that the paper"]
     assert sorted(order, key=text.index) == order

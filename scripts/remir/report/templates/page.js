@@ -64,7 +64,7 @@ function tally(typed, hits, tables) {
   const partial = tables.filter((table) => table.rows < table.total).length;
   const sentences = [
     rows ? `“${typed}” is in ${counted(rows, "row")} of ${counted(hits.length, "table")}.` : `“${typed}” is in no table of this page.`,
-    partial ? `The page holds only the best rows of ${counted(partial, "large table")}; “remir show” reads them whole.` : "",
+    partial ? `The page holds only part of ${counted(partial, "large table")}; “remir show” reads them whole.` : "",
   ];
   return element("p", { role: "status" }, sentences.join(" "));
 }
@@ -105,7 +105,8 @@ function hit(table, rows, open) {
   const host = element("div", { className: "table" });
   const count = element("span", { className: "label" }, counted(rows.length, "row"));
   const title = element("summary", {}, table.title, " ", count, " ", element("span", { className: "small" }, table.place));
-  const fold = element("details", { className: "exhibit", open }, title, element("p", { className: "caption" }, table.caption.replaceAll("`", "")), host);
+  const caption = element("p", { className: "caption" }, table.caption.replaceAll("`", ""));
+  const fold = element("details", { className: "exhibit", open }, title, caption, host);
   fold.addEventListener("toggle", () => fold.open && !host.view && new TableView(host, table, { among: rows }));
   return fold;
 }
