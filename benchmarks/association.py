@@ -40,24 +40,32 @@ FOLDER = "results/association/timed"
 
 
 def speed() -> Iterator[Result]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        config = _real_config() if DATA else _simulated_config(folder, PAPER)
-        whole = time_workflow(folder, config)
-        data = restore(folder / FOLDER / "work/prepare.npz")
-        yield Result("Association study, whole run", _size(data), whole)
-        yield _mesh(folder)
+    size = None if DATA else PAPER
+    yield _run(size, published=False)[0]
+    whole, data = _run(size, published=True)
+    yield whole
+    yield _mesh()
     yield from methods(data)
 
 
 def scale() -> Iterator[Result]:
+    yield _run(AS_HMDD_4, published=False)[0]
     for size in (AS_HMDD_4, TEN_TIMES_THE_DISEASES, TEN_TIMES_THE_MIRNAS):
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            timing = time_workflow(folder, _simulated_config(folder, size))
-            data = restore(folder / FOLDER / "work/prepare.npz")
-        yield Result("Association study, whole run", _size(data), timing)
+        whole, data = _run(size, published=True)
+        yield whole
     yield from methods(data, repeats=1)
+
+
+def _run(size: dict[str, int] | None, *, published: bool) -> tuple[Result, Dataset]:
+    """The study from command to report, and the data that it prepared. Without a size, these are HMDD 2.0."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        config = _simulated_config(folder, size) if size else _real_config()
+        config["association"]["timed"]["published"] = published
+        timing = time_workflow(folder, config)
+        data = restore(folder / FOLDER / "work/prepare.npz")
+    task = "Association study, whole run" if published else "Associations, from command to report"
+    return Result(task, _size(data), timing), data
 
 
 def methods(data: Dataset, repeats: int = 3) -> Iterator[Result]:
@@ -175,10 +183,8 @@ def write_mesh(path: Path, descriptors: int) -> None:
         file.write("</DescriptorRecordSet>\n")
 
 
-def _mesh(folder: Path) -> Result:
-    write_mesh(path := folder / "desc.gz", 10_000)
-
-    def with_a_parser() -> set[str | None]:
+def _mesh() -> Result:
+    def with_a_parser(path: Path) -> set[str | None]:
         headings = set()
         with gzip.open(path) as file:
             for _, record in ElementTree.iterparse(file):
@@ -187,7 +193,10 @@ def _mesh(folder: Path) -> Result:
                     record.clear()
         return headings
 
-    (ours, mesh), (theirs, headings) = time_call(lambda: read_mesh(path), 1), time_call(with_a_parser, 1)
+    with tempfile.TemporaryDirectory() as name:
+        write_mesh(path := Path(name) / "desc.gz", 10_000)
+        ours, mesh = time_call(partial(read_mesh, path), 1)
+        theirs, headings = time_call(partial(with_a_parser, path), 1)
     agreement = "the same headings" if set(mesh.headings.values()) == headings else "other headings"
     return Result("Reading MeSH's XML", "10,000 generated descriptors", ours, "ElementTree", theirs, agreement)
 
@@ -206,7 +215,6 @@ def _simulated_config(folder: Path, size: dict[str, int]) -> dict[str, Any]:
     write_files(simulate(1, **size), Step("simulate", ""), folder)
     analysis = {
         "data": "simulated",
-        "published": True,
         "associations": "associations.tsv",
         "later": "later.tsv",
         "mesh": "mtrees.bin",

@@ -115,7 +115,7 @@ def test_the_rank_never_splits_equal_singular_values():
 
 
 @BOTH
-@pytest.mark.parametrize("crowded", [1 / 32, 1 / 4])
+@pytest.mark.parametrize("crowded", [1 / 16, 1 / 4])
 def test_the_path_of_large_tables_gives_the_same_scores(study, settings, crowded, monkeypatch):
     test, diseases = np.arange(study.network.shape[0]) % 9 == 0, np.arange(5)
     expected = mirai.score_held_out(study.network, settings, test, diseases, [8])

@@ -32,6 +32,7 @@ def leading_eigenpairs(
         newest, recent = slice(end - BLOCK, end), slice(max(end - 2 * BLOCK, 0), end)
         basis[newest] = block.T
         product = times(np.ascontiguousarray(block)).T
+        # In exact arithmetic only the last two blocks overlap. The second pass takes out what rounding leaves.
         for rows in (recent, slice(end)):
             overlap = product @ basis[rows].T
             product = product - overlap @ basis[rows]
@@ -40,8 +41,8 @@ def leading_eigenpairs(
         if np.abs(coupling.diagonal()).min() <= EXHAUSTED * projected.diagonal().max():
             return None
         if end >= next_test:
-            values, vectors = np.linalg.eigh(projected[:end, :end])
-            values, vectors = values[: -count - 1 : -1], np.ascontiguousarray(vectors[:, : -count - 1 : -1])
+            values, vectors = linalg.eigh(projected[:end, :end], subset_by_index=(end - count, end - 1))
+            values, vectors = values[::-1], np.ascontiguousarray(vectors[:, ::-1])
             allowed = TOLERANCE * values[-1]
             if np.linalg.norm(coupling @ vectors[newest], axis=0).max() <= allowed:
                 fills_a_block = values[: 1 - BLOCK] - values[BLOCK - 1 :] <= allowed

@@ -145,18 +145,15 @@ class Space:
         vectors = self._diseases.transpose_times(self._basis)
         # Dimensions x ranks: 1 where the rank keeps the dimension.
         kept = (np.arange(vectors.shape[1])[:, None] < [self._dimensions(rank) for rank in ranks]).astype(float)
-        links, nearest, second = network.links[test], network.nearest_linked[test], network.second_nearest_linked(test)
-        block = _disease_block(links, nearest, settings)
+        links, second = network.links[test], network.second_nearest_linked(test)
+        block = _disease_block(links, network.nearest_linked[test], settings)
         coordinates = Coordinates(block, vectors, settings.disease_projection, self._side_coordinates(test))
 
         scores = np.empty((len(ranks), len(test), len(diseases)))
         for place, disease in enumerate(diseases):
-            # Its miRNAs lose the disease, and fall back on their second nearest wherever it was the nearest.
             rows = np.flatnonzero(links[:, disease])
-            left = np.where(nearest[rows] == network.similarity[disease], second[rows], nearest[rows])
-            left[:, disease] = nearest[rows, disease]
-            after = _disease_block(links[rows] & (np.arange(links.shape[1]) != disease), left, settings)
-            queries, vector = coordinates.with_rows(rows, after), vectors[disease]
+            columns, after = _unlinked(disease, network, settings, test[rows], second[rows])
+            queries, vector = coordinates.with_cells(rows, columns, after), vectors[disease]
             products = queries @ (vector[:, None] * kept)
             queries *= queries
             scores[:, :, place] = (products * _inverse_length(queries @ kept) * _inverse_length(vector**2 @ kept)).T
@@ -230,6 +227,23 @@ def _disease_block(links: np.ndarray, nearest: np.ndarray, settings: Settings) -
     block = is_filled.astype(float)
     block[:, links.shape[1] :] *= CUTOFF_WEIGHT
     return block
+
+
+def _unlinked(
+    disease: int, network: Network, settings: Settings, mirnas: np.ndarray, second: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The columns of the disease block that may change when these miRNAs lose the disease, and their new cells.
+
+    Wherever that disease was the nearest, the miRNA falls back on its `second` nearest.
+    """
+    nearest, diseases = network.nearest_linked[mirnas], network.shape[1]
+    falls = (nearest == network.similarity[disease]) & (nearest > second)
+    falls[:, disease] = False
+    touched = np.append(disease, np.flatnonzero(falls.any(axis=0)))
+    links = network.links[mirnas][:, touched] & (touched != disease)
+    after = _disease_block(links, np.where(falls[:, touched], second[:, touched], nearest[:, touched]), settings)
+    starts = diseases * np.arange(1 + len(settings.cutoffs or ()))
+    return np.add.outer(starts, touched).ravel(), after
 
 
 def _neighbours(network: Network, settings: Settings) -> sparse.csr_array:

@@ -6,7 +6,7 @@ from scipy import sparse
 from remir.methods.network import rows_of
 
 # Above this share of filled cells, BLAS multiplies a column faster than sparse code does.
-CROWDED = 1 / 32
+CROWDED = 1 / 16
 
 
 class MixedMatrix:
@@ -61,7 +61,8 @@ class MixedMatrix:
 
     def transpose_times(self, other: np.ndarray) -> np.ndarray:
         product = np.empty((self.shape[1], other.shape[1]))
-        product[self._is_crowded], product[~self._is_crowded] = self.dense.T @ other, self.rest.T @ other
+        # BLAS is faster with the narrow factor first.
+        product[self._is_crowded], product[~self._is_crowded] = (other.T @ self.dense).T, self.rest.T @ other
         return product
 
 

@@ -108,27 +108,29 @@ class Coordinates:
 
     def __init__(self, matrix: np.ndarray, vectors: np.ndarray, share: float, offset: np.ndarray) -> None:
         self._matrix, self._vectors, self._share = matrix, vectors, share
-        self._plain = matrix @ vectors
+        self._plain, self._row_sums = matrix @ vectors, matrix.sum(axis=1)
         self._unchanged = (1 - share) * self._plain + offset
         if share:
             # Each row gives its vector to its columns in equal parts, and each column hands on what it gathers.
-            self._given = self._plain * (share * reciprocal(matrix.sum(axis=1)))[:, None]
+            self._given = self._plain * (share * reciprocal(self._row_sums))[:, None]
             self._gathered = matrix.T @ self._given
             scaled = matrix * np.sqrt(reciprocal(matrix.sum(axis=0)))
             self._flow = scaled @ scaled.T
             self._unchanged += self._flow @ self._given
 
-    def with_rows(self, rows: np.ndarray, after: np.ndarray) -> np.ndarray:
-        """With `after` in place of those rows of M."""
-        change = after - self._matrix[rows]
-        columns = np.flatnonzero(change.any(axis=0))
-        change = change[:, columns]
+    def with_cells(self, rows: np.ndarray, columns: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """With `after` in place of that block of M."""
+        change = after - self._matrix[np.ix_(rows, columns)]
+        is_changed = change.any(axis=0)
+        columns, change = columns[is_changed], change[:, is_changed]
         moved = change @ self._vectors[columns]
         result = self._unchanged.copy()
         result[rows] += (1 - self._share) * moved
         if self._share:
-            given = (self._plain[rows] + moved) * (self._share * reciprocal(after.sum(axis=1)))[:, None]
+            per_row = self._share * reciprocal(self._row_sums[rows] + change.sum(axis=1))
+            given = (self._plain[rows] + moved) * per_row[:, None]
             old = self._matrix[:, columns]
+            # What each changed column hands to each row now, and how much more that is than before.
             handed = old.copy()
             handed[rows] += change
             handed *= reciprocal(handed.sum(axis=0))

@@ -18,8 +18,9 @@ SOURCES_OF = {
     RECIPE: ("mesh", "targets", "neighbours", "families", "text"),
     PREDICTOR: tuple(source for source in SOURCES if source != "text"),
 }
-# From here one fold holds out 300 miRNAs, which is enough to compare two fits on, and the other four are spared.
-ONE_FOLD_FROM = 1500
+# No species has so many in miRBase. One fold then holds out 600, which is enough to compare two fits on, while the
+# other four would take longer than all the rest of the study.
+ONE_FOLD_FROM = 3000
 
 
 def ablate(prepare: Dataset, ablation: bool, rank: int, min_mirnas: int | None, seed: int) -> Result:

@@ -16,7 +16,7 @@ from remir.studies.association.results import COUNT, MODELS, PREDICTOR, RECIPE, 
 # The best of 36 methods in Huang et al. 2019, Genome Biology 20:202.
 BEST_PUBLISHED = ("MCLPMDA (published; its candidate pairs may differ)", 0.311)
 CONTROLS_OF_THE_PAPER = (results.RANDOM_FOLDS, results.TWIN_FOLDS, results.UNSEEN_DISEASES)
-NO_BENCHMARK = "the config names no benchmark, or its files could not be had"
+NO_BENCHMARK = NotRun("the config names no benchmark, or its files could not be had")
 TABLES = ("controls/protocols", "controls/differences", "controls/diseases")
 
 
@@ -33,7 +33,7 @@ def compare(
             trials = trials_of(results.HIDDEN_LINKS, prepare, min_mirnas, seed)
             measures.record(measured, results.HIDDEN_LINKS, trials, models.theirs(trials, rank))
 
-    benchmark = score_benchmark(prepare.benchmark, seed) if prepare.benchmark else NotRun(NO_BENCHMARK)
+    benchmark = score_benchmark(prepare.benchmark, seed) if prepare.benchmark else NO_BENCHMARK
     why_none = (
         NOTHING_TO_TEST if published else "the table has too few later reports, and the paper's folds are left out"
     )
