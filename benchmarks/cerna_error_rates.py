@@ -1,6 +1,6 @@
 """Error rates and power of the ceRNA findings on TCGA-LIHC, and its two halves as each other's validation.
 
-    python -m benchmarks.cerna_error_rates [nulls] [sponge] [halves] [--results FOLDER]
+    python -m benchmarks.cerna_error_rates [nulls] [sponge] [detectable] [halves] [--results FOLDER]
 
 It starts from a finished run of tests/configs/cerna.yaml, and takes about five minutes.
 """
@@ -16,6 +16,8 @@ import yaml
 from threadpoolctl import threadpool_limits
 
 import remir
+from remir.methods.columns import unit_columns
+from remir.methods.triplets import detectable_correlation
 from remir.store import restore
 from remir.studies.cerna.controls.regulation import count_discoveries, shuffle_lists
 from remir.studies.cerna.findings.search import Search, adjust_tumours, prepare_search
@@ -114,6 +116,26 @@ def sponge(cohort: Cohort, targets: Targets) -> None:
     print(f"lone sponges found of {SPONGES}:", sum(is_sponge_found(cohort, targets, rng) for _ in range(SPONGES)))
 
 
+def detectable(whole: Cohort, targets: Targets) -> None:
+    """Sponges of the strength that the report says would usually have shown, planted in the adjusted scores."""
+    rng = np.random.default_rng(4)
+    for size in (154, 80, 36):
+        tumours = adjust_tumours(draw_tumours(whole, size, rng))
+        search = prepare_search(tumours, targets)
+        pools, chosen = (search.lncrnas, search.mrnas), search.run(FDR)[0].chosen
+        r, found = detectable_correlation(search.mrnas, search.lncrnas, chosen, search.degrees_of_freedom, FDR), 0
+        for mirna in rng.choice(np.flatnonzero(search.lncrnas.sizes * search.mrnas.sizes), SPONGES):
+            genes = [rng.choice(pool.targets(mirna)) for pool in pools]
+            before = [pool.scores[:, gene].copy() for pool, gene in zip(pools, genes, strict=True)]
+            noise = tumours.adjusted.residuals(rng.standard_normal((size, 2)))
+            planted = unit_columns(r * search.mirnas[:, [mirna]] + np.sqrt(1 - r**2) * noise)
+            search.lncrnas.scores[:, genes[0]], search.mrnas.scores[:, genes[1]] = planted.T
+            triplets = search.run(FDR)[1]
+            found += (genes[0], mirna, genes[1]) in zip(triplets.lncrna, triplets.mirna, triplets.mrna, strict=True)
+            search.lncrnas.scores[:, genes[0]], search.mrnas.scores[:, genes[1]] = before
+        print(f"{size} tumours, correlations of {r:.2f}: {found} of {SPONGES} found")
+
+
 def halves(cohort: Cohort, _: Targets) -> None:
     config = yaml.safe_load(Path("tests/configs/cerna.yaml").read_text())
     analysis = config["cerna"]["lihc"]
@@ -133,7 +155,7 @@ def halves(cohort: Cohort, _: Targets) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (nulls, sponge, halves)}
+    parts = {part.__name__: part for part in (nulls, sponge, detectable, halves)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--results", type=Path, default=Path("results/real/cerna/lihc"))

@@ -10,7 +10,7 @@ from remir.methods.confounders import remove_confounders
 from remir.methods.count_scaling import normalise
 from remir.methods.decoys import decoy_p
 from remir.methods.regulation import find_regulation, find_shifts, make_pool, regulation_in_each
-from remir.methods.triplets import supported_triplets, unit_scores
+from remir.methods.triplets import detectable_correlation, supported_triplets, unit_scores
 from remir.stats.correlation import correlation_p
 from remir.studies.cerna.simulate import simulate_cohort
 
@@ -123,6 +123,19 @@ def test_a_lone_sponge_is_found_in_few_samples_and_more_surely_the_stronger_it_i
         assert [triplets.mirna[0], triplets.mrna[0], triplets.lncrna[0] + MRNAS] == [5, *pair]
         p.append(triplets.p[0])
     assert (np.diff(p) < 0).all()
+
+
+def test_a_sponge_of_the_detectable_strength_is_usually_found():
+    rng, genes, mirnas, listed = unrelated(7, samples=150)
+    pools = [make_pool(genes[:, s], listed[:, s], genes.mean(0)[s]) for s in (np.s_[:MRNAS], np.s_[MRNAS:])]
+    r = detectable_correlation(*pools, np.zeros(MIRNAS, dtype=bool), 148, 0.05)
+    found = 0
+    for mirna in range(MIRNAS):
+        pair = [np.flatnonzero(listed[mirna, :MRNAS])[0], MRNAS + np.flatnonzero(listed[mirna, MRNAS:])[0]]
+        planted = genes.copy()
+        planted[:, pair] = r * mirnas[:, [mirna]] + np.sqrt(1 - r**2) * rng.normal(size=(150, 2))
+        found += mirna in search(planted, mirnas, listed)[1].mirna
+    assert 0.7 <= found / MIRNAS <= 0.95
 
 
 @pytest.mark.parametrize(("share", "strength"), [(0, 0), (1, 0.6), (0.1, 2), (0.015, 3)])

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import chdtrc, chdtri, ndtr, ndtri
+from scipy.special import chdtrc, ndtr
 
 from remir.methods.columns import unit_columns
 from remir.methods.decoys import MAX_PAIR_P, clump_p, decoy_p
-from remir.stats.correlation import LARGEST_R, correlation_at, correlation_p
+from remir.stats.correlation import LARGEST_R, correlation_p
 from remir.stats.multiple import benjamini_hochberg
 
 # Strata cross bins of abundance with bins of how often a gene is a target. Each must leave enough decoys.
@@ -281,12 +281,3 @@ def _rank(pairs: Pairs) -> RankedPairs:
     order = order[pairs.p[order] <= MAX_PAIR_P]
     adjusted = benjamini_hochberg(pairs.p)
     return RankedPairs(pairs.mirna[order], pairs.gene[order], pairs.r[order], pairs.p[order], adjusted[order])
-
-
-def detectable_correlation(mrnas: Pool, degrees_of_freedom: int, fdr: float) -> float:
-    """The correlation with both of its targets at which a lone sponge's miRNA is chosen about four times in five."""
-    sizes = mrnas.sizes[mrnas.sizes > 0]
-    # Fisher's statistic at the level that one miRNA among all must reach, shared equally by its two targets.
-    chance = np.exp(-chdtri(4, fdr / 2 / max(len(sizes), 1)) / 4)
-    least = correlation_at(chance / (sizes.mean() if len(sizes) else 1), degrees_of_freedom)
-    return float(np.tanh(np.arctanh(least) - ndtri(0.8) / np.sqrt(degrees_of_freedom)))

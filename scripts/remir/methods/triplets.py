@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import chdtri, ndtr, stdtr
 
 from remir.methods.columns import normal_scores, residualise, unit_columns
 from remir.methods.regulation import MIRNAS_PER_BLOCK, Pool, RankedPairs, Regulation
@@ -16,6 +16,7 @@ from remir.stats.correlation import LARGEST_R, correlation_at, correlation_p
 from remir.stats.multiple import benjamini_hochberg
 
 TRIPLETS_PER_BLOCK = 100_000
+USUAL_POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -226,3 +227,29 @@ def _supported(pairs: RankedPairs, pool: Pool, chosen: np.ndarray, fdr: float) -
     marked = np.zeros((len(chosen), len(pool.strata)), dtype=bool)
     marked[np.searchsorted(chosen, pairs.mirna), pairs.gene] = pairs.p_adjusted <= fdr
     return marked
+
+
+def detectable_correlation(
+    mrnas: Pool, lncrnas: Pool, chosen: np.ndarray, degrees_of_freedom: int, fdr: float
+) -> float:
+    """The miRNA's correlation with both RNAs at which a lone sponge is found about four times in five.
+
+    It must clear every hurdle of the search. Each is taken as a t test of its own, on Fisher's z scale. `chosen` marks
+    the miRNAs whose pairs are tested already, among which the sponge's must stand out.
+    """
+    strength = np.linspace(0, LARGEST_R, 1000)
+
+    def chance_to_pass(r: np.ndarray, level: float) -> np.ndarray:
+        margin = np.arctanh(r) + np.arctanh(correlation_at(level, degrees_of_freedom))
+        return ndtr(margin * np.sqrt(degrees_of_freedom))
+
+    lists = max(np.count_nonzero(mrnas.sizes), 1)
+    # Fisher's statistic at the level that one miRNA among all must reach, shared equally by its two targets.
+    best_of_list = np.exp(-chdtri(4, fdr / 2 / lists) / 4)
+    power = chance_to_pass(strength, best_of_list / max(mrnas.sizes.sum() / lists, 1))
+    for pool in (mrnas, lncrnas):
+        pairs = pool.sizes[chosen].sum() + max(pool.sizes.sum() / lists, 1)
+        power *= chance_to_pass(strength, fdr / 2 / pairs)
+    # Two RNAs that follow one miRNA correlate only by the square of that strength.
+    power *= chance_to_pass(strength**2, fdr)
+    return -float(strength[min(np.searchsorted(power, USUAL_POWER), len(strength) - 1)])

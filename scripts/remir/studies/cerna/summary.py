@@ -170,7 +170,8 @@ def _triplets(results: Results) -> Iterator[str]:
     if triplets.empty:
         yield (
             f"These {results.prepare.cohort.independent.sum():,} tumours would usually have shown a sponge whose miRNA "
-            f"correlates {results.findings.detectable:.2f} with both RNAs."
+            f"correlates {results.findings.detectable:.2f} with both RNAs, "
+            "once covariates and broad patterns are held fixed."
         )
 
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from remir.methods.regulation import Regulation, detectable_correlation, find_shifts
-from remir.methods.triplets import Triplets, sensitivity
+from remir.methods.regulation import Regulation, find_shifts
+from remir.methods.triplets import Triplets, detectable_correlation, sensitivity
 from remir.results import NotRun
 from remir.stats.correlation import correlation_p
 from remir.studies.cerna.findings.search import Search, adjust_tumours, prepare_search
@@ -51,7 +51,9 @@ def find(prepare: Inputs, targets: Targets, fdr: float, target_fdr: float) -> Fi
         tables=dict(zip(TABLES, made, strict=True)),
         texts={"findings/network.graphml": _network(regulators, target_table, triplets)},
         components=tumours.adjusted.components,
-        detectable=detectable_correlation(search.mrnas, search.degrees_of_freedom, fdr),
+        detectable=detectable_correlation(
+            search.mrnas, search.lncrnas, regulation.chosen, search.degrees_of_freedom, fdr
+        ),
         rnas=rnas,
         target_columns=pairs["column"].tolist(),
         triplets=columns,
