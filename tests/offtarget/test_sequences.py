@@ -35,6 +35,18 @@ def test_sites_are_those_of_a_plain_search(utrs, seed):
     )
 
 
+def test_the_index_is_the_same_in_any_number_of_blocks(monkeypatch):
+    rng = np.random.default_rng(0)
+    utrs = ["".join(rng.choice(list("ACGT"), size)) + site_of(LET_7) for size in rng.integers(0, 400, 50)] + [""]
+    whole, values = index_sites(utrs), rng.normal(size=len(utrs))
+    monkeypatch.setattr("remir.methods.sites.BLOCK_BASES", 300)
+    split = index_sites(utrs)
+    assert len(whole.blocks) == 1 < len(split.blocks)
+    assert split.sites(LET_7).tolist() == whole.sites(LET_7).tolist()
+    assert np.allclose(split.sums(values), whole.sums(values), atol=1e-4)
+    assert np.array_equal(split.composition, whole.composition)
+
+
 @given(st.integers(0, SEEDS - 1))
 def test_seeds_and_their_numbers_are_one_to_one(number):
     assert seed_number(seed_text(number)) == number
