@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from remir.methods.normalisation import expressed_logs
+from remir.stats.weighted import fit_weighted
 from remir.studies.offtarget.comparison import GeneList, compare, gene_catalogue
 from remir.studies.offtarget.controls import compare_lists, control_lists, scramble, summarise
 from remir.studies.offtarget.findings.genes import keep_discoveries
@@ -74,7 +75,7 @@ def test_at_most_8_percent_of_null_runs_report_any_gene():
         for kind in NULLS
     }
     assert np.mean(list(runs.values())) <= 0.08
-    # At a true 5%, one of the ten kinds passes 7 of 40 in under 1% of runs.
+    # At a true 5%, one of the kinds passes 7 of 40 in under 1% of runs.
     assert [kind for kind, hits in runs.items() if sum(hits) > 7] == []
 
 
@@ -90,6 +91,35 @@ def test_one_noisy_sample_costs_few_genes():
     is_planted = found.str[1:].astype(int) < 150
     assert is_planted.sum() >= 110
     assert (~is_planted).sum() <= 10
+
+
+def test_a_deep_library_counts_for_more_than_its_shallow_replicate():
+    rng = np.random.default_rng(0)
+    means = rng.lognormal(4, 0.5, (3000, 1)) * [0.25, 2, 0.25, 2]
+    means[:300, 2:] *= 0.4
+    genes = measure_response(experiment(rng.poisson(means).astype(float), np.arange(4) >= 2)).genes
+    is_planted, found = genes["gene"].str[1:].astype(int) < 300, genes["p_adjusted"] <= FDR
+    # With equal weights, 73 are found.
+    assert (found & is_planted).sum() >= 200
+    assert (found & ~is_planted).sum() <= 0.1 * found.sum()
+
+
+def test_reagents_that_differ_from_each_other_more_than_from_the_control_are_seen():
+    rng = np.random.default_rng(0)
+    logs = rng.normal(9, 1, (3000, 1)) + rng.normal(0, 0.2, (3000, 9))
+    logs[:300] += np.repeat([0, -0.4, 0.4], 3)
+    mirnas = np.repeat(["", "a", "b"], 3)
+    found = measure_response(experiment(2**logs, mirnas != "", mirna=mirnas)).genes["p_adjusted"] <= FDR
+    assert found[:300].sum() >= 200
+    assert found[300:].sum() <= 0.1 * found.sum()
+
+
+def test_the_f_statistic_is_that_of_the_analysis_of_variance():
+    values, classes = np.random.default_rng(0).normal(size=(3000, 9)), np.repeat([0, 1, 2], 3)
+    contrasts = fit_weighted(values, np.column_stack([classes == 1, classes == 2, np.ones(9)]), 2).contrasts
+    between = 3 * values.reshape(-1, 3, 3).mean(axis=2).var(axis=1, ddof=1)
+    variance = contrasts.errors[:, 0] ** 2 / (2 / 3)
+    assert np.median(np.abs(contrasts.f * variance / between - 1)) < 0.05
 
 
 def test_a_noisier_treated_group_gives_no_genes():

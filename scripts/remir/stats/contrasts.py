@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import fdtrc, ndtri, stdtr, stdtrit
 
 SHARED_CONTROLS = 0.5
 """The correlation of two estimates that have their controls in common. It is assumed where that cannot be known."""
@@ -20,6 +20,8 @@ class Contrasts:
     """Each gene's degrees of freedom."""
     correlation: np.ndarray
     """Between the estimates of one gene, which share their controls."""
+    f: np.ndarray | None = None
+    """Each gene's F statistic for all its effects together. It needs the samples, as a wrong correlation spoils it."""
 
     @property
     def scores(self) -> np.ndarray:
@@ -37,10 +39,26 @@ class Contrasts:
         """For "the effects sum to nothing"."""
         return self.p(self.scores.sum(axis=1) / np.sqrt(self.correlation.sum()))
 
-    def p_of_any(self) -> np.ndarray:
-        """For "there is no effect at all", by Simes' rule."""
+    def p_of_strongest(self) -> np.ndarray:
+        """For "no single effect differs from nothing", by Simes' rule."""
         count = len(self.correlation)
         return (np.sort(self.p(self.scores), axis=1) * count / np.arange(1, count + 1)).min(axis=1)
+
+    def p_of_any(self) -> np.ndarray:
+        """For "there is no effect at all". Three tests share the error rate, by Bonferroni's rule.
+
+        The F test sees any pattern, also of effects that differ from one another more than from nothing. It is spread
+        thin over many effects, so its share falls with their number: 80% for two, and half for five. The rest goes in
+        equal parts to their mean and to the strongest one.
+        """
+        count = len(self.correlation)
+        if count == 1:
+            return self.p_of_strongest()
+        p = 2 * np.minimum(self.p_of_mean(), self.p_of_strongest())
+        if self.f is not None:
+            share = 4 / (count + 3)
+            p = np.minimum(fdtrc(count, self.freedom, self.f) / share, p / (1 - share))
+        return np.minimum(p, 1)
 
     def p_of_difference(self, chosen: np.ndarray) -> np.ndarray:
         """For "each gene's `chosen` effect equals the mean of its others"."""
@@ -57,13 +75,17 @@ class Contrasts:
         """
         members = (families[:, None] == np.unique(families)).astype(float)
         weights = usable.astype(float)
-        sums, spread = (self.scores * weights) @ members, weights @ self.correlation * weights
+        # Genes x families: the sum of the scores without that family, and the variance of that sum.
+        own_sums = (self.scores * weights) @ members
+        total = own_sums.sum(axis=1, keepdims=True)
+        with_all = (weights @ self.correlation * weights) @ members
         within = (weights @ (self.correlation * (members @ members.T)) * weights) @ members
-        variance = spread.sum(axis=1, keepdims=True) - 2 * spread @ members + within
-        present, total = weights @ members > 0, sums.sum(axis=1, keepdims=True)
-        left_out = present & (present.sum(axis=1, keepdims=True) > 1)
-        scores = np.where(left_out, (total - sums) * np.sign(total) / np.sqrt(np.where(left_out, variance, 1)), np.inf)
-        weakest = np.where(left_out.any(axis=1), np.maximum(scores.min(axis=1), 0), 0)
+        sums, variance = total - own_sums, with_all.sum(axis=1, keepdims=True) - 2 * with_all + within
+
+        present = weights @ members > 0
+        can_go = present & (present.sum(axis=1, keepdims=True) > 1)
+        scores = np.where(can_go, sums * np.sign(total) / np.sqrt(np.where(can_go, variance, 1)), np.inf)
+        weakest = np.where(can_go.any(axis=1), np.maximum(scores.min(axis=1), 0), 0)
         return (self.changes * weights).sum(axis=1) / np.maximum(weights.sum(axis=1), 1), self.p(weakest)
 
 

@@ -19,7 +19,7 @@ from remir.stats.multiple import benjamini_hochberg
 from remir.stats.trends import normal_scores
 from remir.studies.offtarget.comparison import GeneList, compare, gene_catalogue
 from remir.studies.offtarget.design import build_model
-from remir.studies.offtarget.response import LEAST_GENES, expressed_genes, fit_genes, screen_factor
+from remir.studies.offtarget.response import LEAST_GENES, depths_of, expressed_genes, fit_genes, screen_factor
 from remir.studies.offtarget.results import COMMON, UNDETERMINED, Experiment, Experiments, Findings, Response
 
 LEAST_CONTROLS, MOST_SPLITS = 4, 20
@@ -128,13 +128,16 @@ def split_controls(experiment: Experiment, fdr: float, rng: np.random.Generator)
     samples = experiment.samples.iloc[controls].assign(treated=np.arange(size) < size // 2, pair="")
     covariates = None if experiment.covariates is None else experiment.covariates[controls]
     # Normalisation depends on the sizes of the groups but not on their members, so it serves every split.
-    genes, logs = expressed_genes(replace(experiment, values=experiment.values[:, controls], samples=samples))
-    hits = []
-    for half in halves if len(genes) >= LEAST_GENES else []:
+    alone = replace(experiment, values=experiment.values[:, controls], samples=samples)
+    genes, logs = expressed_genes(alone)
+    if len(genes) < LEAST_GENES:
+        return []
+    hits, depths = [], depths_of(alone)
+    for half in halves:
         try:
             model = build_model(samples.assign(treated=np.isin(np.arange(size), half)), covariates)
         except InputError:
             continue  # the split runs along batches or platforms
-        p = fit_genes(genes, logs, model, experiment.scale).contrasts.p_of_any()
+        p = fit_genes(genes, logs, model, depths).contrasts.p_of_any()
         hits.append(int((benjamini_hochberg(p) <= fdr).sum()))
     return hits

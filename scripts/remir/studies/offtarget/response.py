@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from remir.methods.count_scaling import size_factors
 from remir.methods.normalisation import expressed_logs
 from remir.stats.multiple import benjamini_hochberg
 from remir.stats.weighted import fit_weighted
@@ -53,12 +54,17 @@ def measure_response(
 
 def fit_experiment(experiment: Experiment) -> Response:
     model = build_model(experiment.samples, experiment.covariates)
-    return fit_genes(*expressed_genes(experiment), model, experiment.scale)
+    return fit_genes(*expressed_genes(experiment), model, depths_of(experiment))
 
 
-def fit_genes(genes: pd.DataFrame, logs: np.ndarray, model: Model, scale: str) -> Response:
-    fit = fit_weighted(logs, model.design, len(model.mirnas), are_reads=scale == "counts")
-    return Response(genes, model.mirnas, fit.contrasts, True, fit.residuals, fit.residual_freedom)
+def fit_genes(genes: pd.DataFrame, logs: np.ndarray, model: Model, depths: np.ndarray | None) -> Response:
+    fit = fit_weighted(logs, model.design, len(model.mirnas), depths)
+    return Response(genes, model.mirnas, fit.contrasts, residuals=fit.residuals, residual_freedom=fit.residual_freedom)
+
+
+def depths_of(experiment: Experiment) -> np.ndarray | None:
+    """Only counts show how deeply each sample was sequenced."""
+    return size_factors(experiment.values.T) if experiment.scale == "counts" else None
 
 
 def expressed_genes(experiment: Experiment) -> tuple[pd.DataFrame, np.ndarray]:
@@ -78,8 +84,8 @@ def best_rows(features: pd.DataFrame) -> pd.DataFrame:
 def label_genes(response: Response, matches: Matches, fdr: float) -> Response:
     """Adds each gene's test, and the kind of its response.
 
-    With several reagents, a gene's P-value is for "none of them changes it". It joins, by Bonferroni, the test of
-    their mean effect with Simes' combination of their single effects.
+    With several reagents, a gene's P-value is for "none of them changes it", and its change is that of the strongest
+    reagent, or their mean where that is surer.
     """
     contrasts, count = response.contrasts, len(response.mirnas)
     rows, best = np.arange(len(response.genes)), np.abs(contrasts.scores).argmax(axis=1)
@@ -88,14 +94,13 @@ def label_genes(response: Response, matches: Matches, fdr: float) -> Response:
     p = contrasts.p_of_any()
     is_shared = is_specific = np.zeros(len(rows), dtype=bool)
     if count > 1:
-        of_mean = contrasts.p_of_mean()
-        p, mean_leads = np.minimum(2 * np.minimum(of_mean, p), 1), of_mean < p
         responds = benjamini_hochberg(p) <= fdr
         shared_change, shared_p = contrasts.shared(matches.expected == 0, matches.families)
         is_shared = holds_among(responds, shared_p, fdr)
         # The strongest reagent was picked for being so, which its P-value must pay for.
         is_specific = holds_among(responds, np.minimum(contrasts.p_of_difference(best) * count, 1), fdr) & ~is_shared
         is_seeded &= ~is_shared
+        mean_leads = contrasts.p_of_mean() < contrasts.p_of_strongest()
         of_all = is_shared | (mean_leads & ~is_seeded & ~is_specific)
         change = np.select([is_shared, of_all], [shared_change, contrasts.changes.mean(axis=1)], change)
         mirna = np.where(of_all, "", mirna)

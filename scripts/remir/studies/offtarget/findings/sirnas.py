@@ -139,7 +139,8 @@ def _side_by_side(sirnas: list[Sirna], responses: Mapping[str, Response], places
 
 
 def _is_target(genes: pd.DataFrame, target: str) -> pd.Series:
-    return genes[["gene", "human", "feature"]].apply(lambda names: names.str.upper() == target.upper()).any(axis=1)
+    # `human` is in upper case, and `with_targets` has spelt the target as `gene` does.
+    return (genes["gene"] == target) | (genes["human"] == target.upper()) | (genes["feature"] == target)
 
 
 def _shared_genes(tables: list[pd.DataFrame]) -> list[np.ndarray]:

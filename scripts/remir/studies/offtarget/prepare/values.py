@@ -20,7 +20,6 @@ from remir.studies.offtarget.prepare.rows import question_of
 from remir.studies.offtarget.prepare.sheet import PER_EXPERIMENT, Sheet
 from remir.studies.offtarget.response import LEAST_GENES, expressed_genes
 from remir.studies.offtarget.results import Experiment, Response
-from remir.studies.offtarget.selection import select
 
 LEAST_FEATURES = 50
 MOST_FEATURES = 1_000_000
@@ -75,6 +74,9 @@ def read_values(
     tested = expressed_genes(experiment)[0]
     require_at_least(len(tested), LEAST_GENES, "genes that are expressed and vary", data.path)
     if any("component" in setting for setting in settings):
+        # Imported here because only the paper's own sheet names components, and this loads tensorly.
+        from remir.studies.offtarget.selection import select
+
         select(experiment)
     expected_shape = " x ".join(settings.get("expected_shape", "").replace("x", " ").split())
     record = {"samples": len(samples), "shape": experiment.shape, "expected_shape": expected_shape} | record
