@@ -71,6 +71,4 @@ cerna:
     disgenet: simulated:cerna/gene_sets.gmt
     mirbase: []
     hgnc: []
-    # ICA runs in single precision, where processors differ in the fifth digit.
-    tolerance: 1.0e-3
     ica: { components: 6 }

@@ -33,8 +33,6 @@ association:
 cerna:
   lihc:
     data: paper
-    # ICA runs in single precision, where processors differ in the fifth digit.
-    tolerance: 1.0e-3
     tcga: TCGA-LIHC
     disease_words: [liver, hepat]
     hypotheses: config/cerna_triplets.tsv

@@ -39,6 +39,13 @@ def test_threads_do_not_change_the_runs():
     np.testing.assert_array_equal(one, three)
 
 
+def test_the_order_of_sums_does_not_change_the_runs():
+    """Processors differ in that order."""
+    signals = whiten(mixture(0)[0], 4).signals
+    forwards, backwards = (repeated_ica(one, runs=5, seed=1).unmixing for one in (signals, signals[:, ::-1]))
+    np.testing.assert_allclose(forwards, backwards, rtol=0, atol=1e-11)
+
+
 @pytest.mark.parametrize("shape", [(12, 200), (200, 12)])
 def test_whitening_is_pca(shape):
     x = np.random.default_rng(0).gamma(2, size=shape)

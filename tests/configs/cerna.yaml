@@ -5,8 +5,6 @@ offline: true
 cerna:
   lihc:
     data: stand-in
-    # ICA runs in single precision, where processors differ in the fifth digit.
-    tolerance: 1.0e-3
     genes: ../shared/data/cerna/lihc/gene_counts.tsv.gz
     mirnas: ../shared/data/cerna/lihc/mirna_counts.tsv.gz
     samples: ../shared/data/cerna/lihc/clinical.tsv

@@ -208,3 +208,8 @@ properties:
     type: integer
     minimum: 1
     default: 20
+  tolerance:
+    description: As in every analysis, but wider, since PyDESeq2's optimiser stops at other points on other processors.
+    type: number
+    minimum: 0
+    default: 1.0e-3

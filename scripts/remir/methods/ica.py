@@ -92,7 +92,9 @@ def _log_cosh_derivatives(sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def repeated_ica(signals: np.ndarray, *, runs: int, seed: int, threads: int = 1) -> Rotations:
-    """scikit-learn's symmetric FastICA with the log cosh contrast, in single precision, from random starts.
+    """scikit-learn's symmetric FastICA with the log cosh contrast, from random starts.
+
+    It needs double precision. In single, the iteration magnifies rounding until processors give different modules.
 
     Parameters
     ----------
@@ -109,8 +111,8 @@ def repeated_ica(signals: np.ndarray, *, runs: int, seed: int, threads: int = 1)
     """
     if np.ndim(signals) != 2:
         raise ValueError(f"`signals` must be components x observations, not of shape {np.shape(signals)}")
-    observations = np.asarray(signals, dtype=np.float32).T
-    # A random matrix is too ill-conditioned to be made orthogonal in single precision.
+    observations = np.asarray(signals, dtype=float).T
+    # Orthogonal starts, since a random matrix can be too ill-conditioned for scikit-learn to make it so.
     left, _, right = np.linalg.svd(np.random.default_rng(seed).standard_normal((runs, len(signals), len(signals))))
 
     def fit(start: np.ndarray) -> tuple[np.ndarray, int]:
@@ -127,10 +129,8 @@ def repeated_ica(signals: np.ndarray, *, runs: int, seed: int, threads: int = 1)
         return unmixing, iterations
 
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        unmixing, iterations = zip(
-            *in_threads(fit, (left @ right).astype(np.float32), "ICA runs", threads), strict=True
-        )
-    return Rotations(np.array(unmixing, dtype=float), np.array(iterations), np.array(iterations) < MAX_ITERATIONS)
+        unmixing, iterations = zip(*in_threads(fit, left @ right, "ICA runs", threads), strict=True)
+    return Rotations(np.array(unmixing), np.array(iterations), np.array(iterations) < MAX_ITERATIONS)
 
 
 def contrast(sources: np.ndarray) -> float:

@@ -90,9 +90,10 @@ class Settings:
 
 
 def analysis_schema(root: Path, study: str) -> Schema:
-    """The study's own keys, and those of every analysis."""
-    own = _read_schema(root, study)
-    return own | {"properties": own["properties"] | _read_schema(root, "config")["$defs"]["every_analysis"]}
+    """The study's own keys, and those of every analysis that it does not declare itself."""
+    own, shared = _read_schema(root, study), _read_schema(root, "config")["$defs"]["every_analysis"]
+    inherited = {key: schema for key, schema in shared.items() if key not in own["properties"]}
+    return own | {"properties": own["properties"] | inherited}
 
 
 @cache
