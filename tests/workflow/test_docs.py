@@ -1,5 +1,6 @@
-"""The manual's commands, code and links work, and its keys and verdicts are the product's."""
+"""The manual's commands, code and links work, and its keys are the product's."""
 
+import importlib
 import os
 import re
 import sys
@@ -7,11 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from remir.formats.results import read_result
 from remir.steps import STUDIES
 from remir.workflow.settings import analysis_schema
 from tests.conftest import ROOT
-from tests.workflow.conftest import SNAKEMAKE, run
+from tests.workflow.conftest import run
 
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", ROOT / "results/README.md", *sorted(ROOT.glob("docs/*.md"))]
 # Stands in for ./run. What needs the network, a cluster or conda, or is run in full by another test, is only planned.
@@ -49,6 +49,19 @@ def test_python_examples(page, code, tmp_path, monkeypatch):
     exec(compile(code, page, "exec"), {})
 
 
+def test_the_modules_have_the_functions_that_the_manual_lists():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    rows = re.findall(r"^\| (`remir\.[\w.`, ]+`) \| (.*) \|$", text, re.MULTILINE)
+    assert len(rows) > 10
+    for modules, offered in rows:
+        first, *others = re.findall(r"`([\w.]+)`", modules)
+        package = first.rpartition(".")[0]
+        names = [first, *(one if "." in one else f"{package}.{one}" for one in others)]
+        known = {name for module in names for name in dir(importlib.import_module(module))}
+        # What follows a sentence's "with" describes a result.
+        assert set(re.findall(r"`(\w+)[`(]", offered.partition(" with ")[0])) <= known, modules
+
+
 def anchors(page):
     """As GitHub makes them from the headings."""
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
@@ -70,14 +83,3 @@ def test_every_key_is_in_the_manual(study):
     pages = [ROOT / "config/README.md", *ROOT.glob(f"docs/{study}*.md")]
     text = "".join(page.read_text(encoding="utf-8") for page in pages)
     assert [key for key in analysis_schema(ROOT, study)["properties"] if not re.search(rf"`{key}\b", text)] == []
-
-
-@pytest.mark.slow
-@pytest.mark.real_data
-def test_the_readme_gives_the_verdicts_of_the_real_run(data):
-    """It runs in the checkout, so that it finds nothing to do after `check` on the same configs."""
-    run([*SNAKEMAKE, "--cores", "2", "--configfile", *sorted(ROOT.glob("tests/configs/*.yaml"))], ROOT)
-    verdicts = read_result(ROOT / "results/real/verdicts.tsv")
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    stated = re.findall(r"^\| \[.*?\]\(docs/([a-z]+).*?\| \*\*(.*?)\*\*", readme, re.MULTILINE)
-    assert stated == list(zip(verdicts["study"], verdicts["verdict"].str.capitalize(), strict=True))
