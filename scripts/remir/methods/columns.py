@@ -6,6 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 CELLS_PER_BLOCK = 30_000  # few enough to stay in the processor's cache
+MAD_TO_SD = 1 / NormalDist().inv_cdf(0.75)
 
 
 def normal_scores(x: np.ndarray) -> np.ndarray:

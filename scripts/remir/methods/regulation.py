@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import chdtrc, ndtr
 
-from remir.methods.columns import unit_columns
+from remir.methods.columns import MAD_TO_SD, unit_columns
 from remir.methods.decoys import MAX_PAIR_P, clump_p, decoy_p
 from remir.stats.correlation import LARGEST_R, correlation_p
 from remir.stats.multiple import benjamini_hochberg
@@ -19,7 +19,6 @@ MOST_BINS, GENES_PER_STRATUM = 5, 100
 MIN_LISTS = 20
 # A shorter list is not tested as a whole, though its targets may stand out singly.
 MIN_TARGETS = 5
-MAD_TO_SD = 1.482602218505602
 MIRNAS_PER_BLOCK = 32
 
 

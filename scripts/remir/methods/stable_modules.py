@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from remir.methods.columns import MAD_TO_SD
 from remir.methods.ica import principal_variances, repeated_ica, skew_sign, whiten
 
 MIN_MEMBERS = 5  # fewer are single genes that vary a lot
 NOISE_DRAWS = 3
 FEATURES_PER_BLOCK = 1000
-MAD_TO_SD = 1.482602218505602
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from remir.methods.columns import MAD_TO_SD
+
 COHORT = 20  # with fewer samples the spread of their distances cannot be measured
 MOST_NEIGHBOURS = 10
 OUTLYING = {"cohort": 1.5, "experiment": 2.0}  # times the usual distance to the nearest samples
@@ -22,7 +24,6 @@ FARTHEST_MEMBER = 1.25  # times the distance from a group's mean that nine in te
 # A swapped sample is within two spreads of the other group, taken as this least and most share of the gap between them.
 ARRIVED_WITHIN = (0.1, 0.3)
 IDENTICAL = 1e-6  # a distance that is only rounding
-_MAD_TO_SD = 1.4826
 _ROWS_AT_ONCE = 500
 
 
@@ -60,7 +61,7 @@ def find_outliers(neighbours: Neighbours, groups: np.ndarray, conditions: np.nda
     is_large = logs.groupby(groups).transform("size") >= COHORT / 2
     excess = logs - logs.groupby(groups).transform("median").where(is_large, logs.median())
     if is_cohort:
-        spread = _MAD_TO_SD * excess.abs().groupby(groups).transform("median").where(is_large, excess.abs().median())
+        spread = MAD_TO_SD * excess.abs().groupby(groups).transform("median").where(is_large, excess.abs().median())
         far = (excess > np.log(OUTLYING["cohort"])) & (excess > OUTLYING_SPREADS * spread)
     else:
         # The only sample of its condition may differ by design.

@@ -128,7 +128,7 @@ STUDY = Study(
         ),
         Step(
             "summary",
-            "summary:summarise",
+            "summary.overview:summarise",
             needs=[
                 *("prepare", "targets", "findings", "modules", "comparison", "controls", "survival"),
                 *("judged", "validated", "published", "variants", "network"),
