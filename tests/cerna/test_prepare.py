@@ -170,6 +170,21 @@ def test_logged_counts_are_counts_again(inputs):
     np.testing.assert_array_equal(inputs.prepare().cohort.values, clean.values)
 
 
+def test_a_small_panel_of_logarithms_needs_no_statement(inputs):
+    inputs.edit("mirnas", change_values(lambda counts: np.log2(1.7 * counts[:6] + 0.5)))
+    assert "mirnas.tsv holds logarithms, not counts." in inputs.prepare().notes
+
+
+def test_a_stated_scale_is_used_and_an_unclear_one_asked_for(inputs):
+    inputs.edit("mirnas", change_values(lambda counts: 1.7 * counts + 0.5))
+    plain = inputs.prepare(scales={"mirnas": "intensities"}).cohort
+    inputs.edit("mirnas", change_values(np.log10))
+    np.testing.assert_allclose(inputs.prepare(scales={"mirnas": "log10"}).cohort.logs(), plain.logs(), atol=1e-6)
+    inputs.edit("mirnas", change_values(lambda logs: logs / 10))
+    with pytest.raises(InputError, match="State it under `scales`"):
+        inputs.prepare()
+
+
 def test_too_many_covariates_are_refused(inputs):
     noise = {f"x{n}": np.random.default_rng(n).normal(size=12) for n in range(4)}
     inputs.edit("samples", lambda table: table.head(12).assign(**noise))

@@ -208,3 +208,21 @@ def test_one_row_for_a_planted_pair_on_the_real_matrix(matrix):
 @pytest.mark.real_data
 def test_the_power_of_a_paired_t_test(matrix):
     assert measure(matrix, SCENARIOS["One main effect, paired"], runs=40).listed >= paired_t_power(matrix, 40) - 0.05
+
+
+def test_one_wrong_call_does_not_cost_a_marker_its_dominance():
+    rng = np.random.default_rng(0)
+    calls, patients = rng.binomial(2, 0.5, (80, 6)).astype(float), np.repeat(np.arange(80), 2)
+    x, y = calls[patients], (2 * (calls[:, 0] == 1) + rng.normal(size=80))[patients]
+    x[1, 0] = abs(x[1, 0] - 1)
+    [found] = find_effects(x, y, patients=patients, permutations=200).discoveries
+    assert (found.i, found.j, any(found.dominance)) == (0, 0, True)
+
+
+@pytest.mark.parametrize("lone_samples", [0, 1])
+def test_inherited_genotypes_cannot_explain_what_differs_only_within_patients(lone_samples):
+    rng = np.random.default_rng(0)
+    patients = np.r_[np.repeat(np.arange(30), 3), [30] * lone_samples].astype(int)
+    doses = np.r_[rng.permuted(np.tile([0, 0.1, 2.5], (30, 1)), axis=1).ravel(), [0] * lone_samples]
+    with pytest.raises(ValueError, match="hardly differs between patients"):
+        find_effects(rng.binomial(2, 0.5, (31, 6))[patients], doses, patients=patients)

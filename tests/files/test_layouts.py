@@ -213,6 +213,13 @@ def test_a_feature_that_one_file_lacks_is_missing_there_whichever_comes_first(re
     assert list(measured.symbols) == list(measured.values.index)
 
 
+@pytest.mark.parametrize("short", ["lib01", "lib07"])
+def test_a_file_that_was_cut_short_is_named_wherever_it_comes(read, short):
+    files = {f"{name}.tsv": builders.gdc_star(GENES[name][: 5 if name == short else None]) for name in SAMPLES}
+    with pytest.raises(InputError, match=rf"{short}\.tsv lists only"):
+        read(builders.tar(files), name="all.tar.gz")
+
+
 def test_a_zip_of_rsem_files_gives_the_genes(read):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:

@@ -65,6 +65,12 @@ def test_rescaled_counts_are_told_from_normalised_ones_by_their_depth():
     assert judge_scale(counts / size_factors(counts.T)) == "intensities"
 
 
+def test_rescaled_counts_stay_counts_in_a_large_cohort():
+    counts = draw_counts(1900, 200, level=3.5, spread=2.5)
+    lengths = np.random.default_rng(0).lognormal(0, np.where(counts < 20, 0.4, 0.12))
+    assert judge_scale(counts * lengths) == "counts"
+
+
 def test_logs_of_rounded_intensities_are_no_logged_counts():
     intensities = np.random.default_rng(0).lognormal(6, 1.5, (500, 1)) * np.linspace(0.9, 1.1, 6)
     assert judge_scale(np.log2(np.where(intensities < 100, intensities.round(1), intensities.round()))) == "log2"

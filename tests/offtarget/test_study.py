@@ -133,6 +133,24 @@ def test_an_inhibitor_is_known_by_its_name_and_its_rising_targets_are_the_answer
     assert answer.tables["findings/targets"]["gene"].isin(world.genes[world.targets[FIRST]]).sum() > 35
 
 
+@pytest.mark.parametrize(
+    ("name", "verdict"), [("anti-MYC-1", ["guide", "worked"]), ("anti-miR-9", ["guide", "untested"])]
+)
+def test_a_guide_counts_for_an_sirna_but_not_for_an_unknown_inhibitor(tmp_path, name, verdict):
+    counts, sheet, options, _ = screen(tmp_path, [FIRST])
+    assert verdicts(remir.offtarget(counts, sheet.replace({FIRST: name}), **options))[0] == [name, *verdict]
+
+
+def test_one_reagent_in_two_experiments_is_no_sign_of_a_control_duplex(tmp_path):
+    counts, sheet, options, world = screen(tmp_path, [FIRST])
+    counts = counts.set_axis(counts.columns[::-1], axis=1)
+    sheet = sheet.drop(columns="guide").replace({FIRST: "LNA-1"})
+    twice = pd.concat([sheet.assign(experiment=name) for name in "ab"])
+    seeds = remir.offtarget(counts, twice, **options).tables["findings/seeds"]
+    assert list(seeds["seed"]) == [world.guides[FIRST][1:8]] * 2
+    assert not seeds["source"].str.contains("control").any()
+
+
 def test_a_family_with_one_seed_keeps_its_direct_targets(tmp_path):
     counts, sheet, options, world = screen(tmp_path, [FIRST] * 4, repeats=2)
     sheet["mirna"] = np.repeat(["", "a", "b", "c", "d"], 2)

@@ -149,6 +149,12 @@ def test_one_mirnas_list_from_targetscans_website_gives_symbols_and_not_descript
     assert rows(read_interactions([path]), "mirna", "gene_symbol") == [("miR-21-5p", "AAA")]
 
 
+@pytest.mark.parametrize("identifier", ["5728", "ENSG00000171862"])
+def test_a_gene_name_beside_an_id_is_the_symbol(write, identifier):
+    path = write("mine.txt", "mirna | target_gene | gene_name", f"miR-21-5p | {identifier} | PTEN")
+    assert rows(read_interactions([path]), "mirna", "gene_symbol") == [("miR-21-5p", "PTEN")]
+
+
 def test_no_files_give_an_empty_table():
     assert list(read_interactions([]).columns) == COLUMNS
 

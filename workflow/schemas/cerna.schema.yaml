@@ -21,6 +21,15 @@ properties:
     description: A row for each sample, with its group (tumour or normal); optionally patient, time, event, stage, age, sex, purity and batch.
     type: string
     format: input
+  scales: &scales
+    description: What each matrix holds, where its values do not show it. TPM and FPKM are intensities.
+    type: object
+    additionalProperties: false
+    properties:
+      genes: &scale
+        type: string
+        enum: [counts, intensities, log2, ln, log10]
+      mirnas: *scale
   tcga: &project
     description: A TCGA project, such as TCGA-LIHC, to fetch from GDC in place of genes, mirnas, samples and annotation.
     type: string
@@ -44,6 +53,7 @@ properties:
       genes: *genes
       mirnas: *mirnas
       samples: *samples
+      scales: *scales
       tcga: *project
       covariates: *covariates
       annotation:

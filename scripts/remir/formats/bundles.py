@@ -26,8 +26,10 @@ _NO_SAMPLE = re.compile(
     r"(?:^|/)(?:(?:manifest|annotations|readme|filelist)[^/]*|(?:aux_info|libParams|logs|__MACOSX)/.*|\._[^/]*)$",
     re.IGNORECASE,
 )
-# Of a file's features, the share that the files before it must have. With fewer it is of another kind of RNA.
+# Of the shorter of two lists of features. With fewer in common they are of different kinds of RNA.
 LEAST_SHARED = 0.5
+# Of the median file's features. Programs that leave out what they did not detect still list more.
+LEAST_LISTED = 0.25
 
 
 def is_tar(path: Path) -> bool:
@@ -66,6 +68,7 @@ def read_bundle(path: Path) -> Grid:
         require_at_most(len(columns) * len(joined.names), MOST_CELLS, "cells", path)
     if joined is None:
         raise InputError(f"{path} holds no table. For arrays' raw files, use the series matrix.")
+    _require_none_cut_short(path, pd.Series({name: len(values) for name, values in columns.items()}))
     note = f"Each file of {path.name} is a sample, with its values in the column {joined.cells.columns[0]!r}."
     cells = pd.DataFrame(columns, joined.names.index, copy=False)
     return replace(joined, path=path, cells=cells, is_bundle=True, notes=[note])
@@ -81,6 +84,14 @@ def _one_measure(grid: Grid) -> Grid:
     return replace(grid, cells=grid.cells.iloc[:, [place]])
 
 
+def _require_none_cut_short(path: Path, features: pd.Series) -> None:
+    if features.min() < LEAST_LISTED * features.median():
+        raise InputError(
+            f"{path}/{features.idxmin()} lists only {features.min():,} features, where {features.median():,.0f} are "
+            "usual. Replace it if it was cut short, or else remove it."
+        )
+
+
 def _require_same_measure(first: Grid, other: Grid) -> None:
     ours, theirs = first.cells.columns[0], other.cells.columns[0]
     if len({rank_of(ours), rank_of(theirs)} - {None}) > 1:
@@ -92,7 +103,7 @@ def _with_features_of(grid: Grid, joined: Grid) -> Grid:
     for one in (joined, grid):
         require_unique(one.names, one.path, "feature")
     is_new = ~grid.names.isin(joined.names).to_numpy()
-    if is_new.mean() > 1 - LEAST_SHARED:
+    if np.count_nonzero(~is_new) < LEAST_SHARED * min(len(joined.names), len(grid.names)):
         raise InputError(
             f"{joined.path} and {grid.path} have different features, such as {joined.names.iloc[0]!r} and "
             f"{grid.names[is_new].iloc[0]!r}. Give each kind of file an archive of its own."

@@ -12,8 +12,8 @@ from remir.formats.tables import read_table
 APPROVED, IDENTIFIER, PREVIOUS, ALIAS = range(4)
 """How firmly a name belongs to a gene, the firmest first."""
 
-SYMBOL_NAMES = ("gene_symbol", "symbol", "target_symbol", "target_gene", "gene_name", "gene", "target")
-"""Headings of a column of gene symbols, the surest first. Beside `target_gene`, `gene_name` is a description."""
+SYMBOL_NAMES = ("gene_symbol", "symbol", "gene_name", "target_symbol", "target_gene", "gene", "target")
+"""Headings of a column of gene symbols, the surest first."""
 
 _HGNC_COLUMNS = {
     "symbol": APPROVED,

@@ -155,15 +155,16 @@ def _targetscan(layout: Layout) -> pd.DataFrame | None:
 
 def _plain(layout: Layout) -> pd.DataFrame:
     path, header = layout.path, layout.head[0][1]
+    genes = [_GENE_ID, _symbol_headings(layout)]
     if _is_regular(layout):
         # Two lines are enough to learn what each column stands for.
         start = "\n".join(layout.text.split("\n", 2)[:2])
-        names = parse_table(start, path, [_MIRNA], [_GENE_ID, SYMBOL_NAMES]).columns
+        names = parse_table(start, path, [_MIRNA], genes).columns
         written_as = {name: written for name, written in zip(names, header, strict=True) if name in COLUMNS}
         table = layout.columns(**written_as)
         table.index += 2  # line numbers
     else:
-        table = read_table(path, [_MIRNA], [_GENE_ID, SYMBOL_NAMES], most_rows=MOST_PAIRS)
+        table = read_table(path, [_MIRNA], genes, most_rows=MOST_PAIRS)
     if "gene_id" not in table and "gene_symbol" not in table:
         raise InputError(f"{path} needs a column 'gene_id' or 'gene_symbol' beside 'mirna'.")
     table = table.filter(["mirna", "gene_id", "gene_symbol"])
@@ -174,6 +175,17 @@ def _plain(layout: Layout) -> pd.DataFrame:
             line = table.index[table[column] == several][0]
             raise InputError(f"{path}, line {line}: {several!r} holds several names. Give each pair a row.")
     return table
+
+
+def _symbol_headings(layout: Layout) -> tuple[str, ...]:
+    """`gene_name` holds symbols in Ensembl's tables, and descriptions in TargetScan's lists."""
+    rows = [cells for _, cells in layout.head]
+    for number, cells in enumerate(rows):
+        if (heading := simplify("gene_name")) in (headings := list(map(simplify, cells))):
+            place = headings.index(heading)
+            if any(" " in row[place].strip() for row in rows[number + 1 :] if place < len(row) and row != cells):
+                return tuple(name for name in SYMBOL_NAMES if name != "gene_name")
+    return SYMBOL_NAMES
 
 
 def _is_regular(layout: Layout) -> bool:

@@ -11,6 +11,7 @@ from remir.methods.columns import unit_columns
 from remir.methods.likelihoods import Cox, ProportionalOdds
 from remir.methods.null_models import MOST_LEVERAGE, Null, cox_null, joined_null, linear_null, ordinal_null
 
+LEAST_OFF_MODE = 3  # samples or patients whose phenotype differs from the commonest value
 LEAST_PATIENTS = 6  # for a model of their own: fewer pairs have too few sign patterns to reach a P of 0.05
 # Of how often values differ between patients. Features that differ less often within one are inherited genotypes, and
 # their differences are wrong calls.
@@ -133,9 +134,10 @@ def arrange(
         raise ValueError("the samples of one patient must have the same time and event")
     if varies.sum() < LEAST_PATIENTS or _are_inherited(scores, codes, varies):
         between, averaged = _between(outcome, codes, np.ones(len(codes), dtype=bool))
-        if np.ptp(between.y) == 0:
+        is_usual = np.abs(between.y - np.median(between.y)) <= 1e-9 * np.ptp(outcome.y)
+        if varies.any() and np.count_nonzero(~is_usual) < LEAST_OFF_MODE:
             raise NoComparisonError(
-                "The phenotype differs only within patients, but they cannot be compared with themselves: that takes "
+                "The phenotype hardly differs between patients, who cannot be compared with themselves: that takes "
                 f"{LEAST_PATIENTS} patients whose phenotype varies, and features that vary too, as inherited genotypes "
                 "do not."
             )

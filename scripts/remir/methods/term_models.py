@@ -13,6 +13,7 @@ from remir.methods.interaction_scan import MainScan, Term
 from remir.methods.null_models import Null
 from remir.methods.outcomes import Estimates, MixedOutcome, Outcome, arrange
 
+MOST_CALLING_NOISE = 0.1  # the share of a marker's variance that lies within patients
 MOST_COMPONENTS, PER_COMPONENT = 5, 10  # each takes so many features, and as many degrees of freedom
 LINKED = 0.3  # a correlation of markers that linkage gives, and a population's structure rarely does
 
@@ -127,7 +128,19 @@ def _averaged(x: np.ndarray, averaging: sparse.csr_array) -> np.ndarray:
     if averaging.nnz == averaging.shape[0]:
         return x[averaging.indices]
     # A mean of scores, since one of abundances would follow a patient's highest sample.
-    x = np.where(distinct_values(x) > GENOTYPE_VALUES, scores_with_gaps(x), x)
+    distinct = distinct_values(x)
+    x = np.where(distinct > GENOTYPE_VALUES, scores_with_gaps(x), x)
+    means = _row_means(x, averaging)
+    # Where a patient's calls nearly always agree, those that do not are errors. Their mean would be a fourth genotype.
+    markers = np.flatnonzero(distinct == GENOTYPE_VALUES)
+    calls = standardised(x[:, markers])
+    within = np.nan_to_num(_row_means(calls**2, averaging) - _row_means(calls, averaging) ** 2)
+    is_error = (within > 1e-6) & (within.mean(axis=0) < MOST_CALLING_NOISE)
+    means[:, markers] = np.where(is_error, np.nan, means[:, markers])
+    return means
+
+
+def _row_means(x: np.ndarray, averaging: sparse.csr_array) -> np.ndarray:
     called = averaging @ ~np.isnan(x)
     # Rounding lets the mean of three equal calls equal a single one.
     return (averaging @ np.nan_to_num(x) / np.where(called > 0, called, np.nan)).round(10)

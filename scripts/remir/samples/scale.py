@@ -12,7 +12,7 @@ import pandas as pd
 from remir.errors import InputError, examples
 from remir.methods.normalisation import LOG2_FACTORS
 from remir.samples.measured import Measured
-from remir.samples.spread import measure_spread
+from remir.samples.spread import Spread, measure_spread
 
 STATED_SCALES = ("counts", "intensities", *LOG2_FACTORS)
 SCALES = (*STATED_SCALES, "logged_counts", "genotypes", "unclear")
@@ -42,6 +42,7 @@ MANY_FEATURES = 50  # for their total to measure sequencing depth
 # The median feature's correlation with its sample's total: enough for whole numbers, and enough for any others.
 LEAST_DEPTH_CORRELATION, PLAIN_DEPTH_CORRELATION = 0.15, 0.4
 LEAST_READ = 0.5  # what one rescaled read is worth; in FPKM it is worth a hundredth
+SAMPLES_FOR_A_STEP = 6
 AMPLE_READS = 10  # for counting noise not to hide it
 # Totals that differ by less, on the log scale, were made equal.
 SAME_TOTAL = 0.05
@@ -86,9 +87,7 @@ def judge_scale(values: np.ndarray) -> str:
 
 def _scale_by_spread(values: np.ndarray, top: float) -> str:
     """Small values may be logarithms or faint abundances. Each answer needs evidence of its own."""
-    known = values[np.isfinite(values).mean(axis=1) > 0.5]
-    # Near zero, log2(x + 1) is still proportional to x.
-    spread = measure_spread(known[np.nanmean(known, axis=1) > MOST_FRACTION])
+    spread = _spread_of(values)
     is_growing = spread.slope > UNLOGGED_SLOPE and spread.least_slope > LOGGED_SLOPE
     if is_growing and spread.variation > LEAST_UNLOGGED_VARIATION and top > LEAST_BENT:
         return "intensities"
@@ -99,6 +98,12 @@ def _scale_by_spread(values: np.ndarray, top: float) -> str:
     leaves_background = spread.least_slope > ARRAY_SLOPE and spread.variation < LEAST_UNLOGGED_VARIATION
     is_array = top < MOST_ARRAY_LOG and (is_steady or leaves_background)
     return "log2" if is_level or is_array else "unclear"
+
+
+def _spread_of(values: np.ndarray) -> Spread:
+    known = values[np.isfinite(values).mean(axis=1) > 0.5]
+    # Near zero, log2(x + 1) is still proportional to x.
+    return measure_spread(known[np.nanmean(known, axis=1) > MOST_FRACTION])
 
 
 def are_genotypes(present: np.ndarray) -> bool:
@@ -147,6 +152,16 @@ def require_clear(measured: Measured, remedy: str = "State its `scale`.") -> Non
             f"{measured.path}: nearly all values lie between {low:.3g} and {high:.3g}, which does not show whether "
             f"they are logarithms. {remedy}"
         )
+
+
+def as_in_tissue(measured: Measured) -> Measured:
+    """Settles a small panel's scale for samples of tissue, whose plain values are never as steady as logarithms."""
+    if measured.scale != "unclear":
+        return measured
+    values = measured.values.to_numpy()
+    if not MOST_FRACTION < _top(values) < MOST_LOGGED or _are_faint(values):
+        return measured
+    return replace(measured, scale="log2") if _spread_of(values).variation < LEAST_UNLOGGED_VARIATION else measured
 
 
 def as_counts(measured: Measured) -> pd.DataFrame:
@@ -219,7 +234,9 @@ def _have_three_digits(positive: np.ndarray) -> bool:
 
 def _are_rescaled_counts(values: np.ndarray) -> bool:
     """Counts that tximport has rescaled are never whole, but keep their depth, and a step of about 1 from zero."""
-    sparse = values[(values == 0).any(axis=1) & (values > 0).any(axis=1)]
+    # The least of many samples would be smaller than the usual step.
+    few = values[:, :SAMPLES_FOR_A_STEP]
+    sparse = few[(few == 0).any(axis=1) & (few > 0).any(axis=1)]
     if len(sparse) and np.median(np.where(sparse > 0, sparse, np.inf).min(axis=1)) < LEAST_READ:
         return False
     ample = values[(values >= AMPLE_READS).all(axis=1)]

@@ -3,7 +3,7 @@
 from remir.steps import Cost, Step, Study
 from remir.studies.cerna.exhibits import EXHIBITS
 
-COHORT = ("genes", "mirnas", "samples", "annotation", "hgnc", "mirbase", "covariates", "min_mean_count")
+COHORT = ("genes", "mirnas", "samples", "annotation", "hgnc", "mirbase", "covariates", "min_mean_count", "scales")
 FITS = Cost(megabytes=1500, megabytes_per_mb=20, minutes=15)
 PAPER = Cost(megabytes=1500, megabytes_per_mb=20, minutes=30)
 

@@ -10,6 +10,7 @@ import pandas as pd
 from remir.errors import InputError, examples
 from remir.formats import checks
 from remir.formats.cells import simplify
+from remir.methods.outcomes import LEAST_OFF_MODE
 from remir.samples.codes import is_missing_code
 from remir.samples.design import Design, Question, describe_samples, phenotype_cells, read_design
 from remir.samples.matrix import read_measured
@@ -21,7 +22,6 @@ from remir.studies.epistasis.results import Cohort, Phenotype
 
 LEAST_SAMPLES, MOST_SAMPLES = 20, 10_000
 LEAST_PATIENTS = 6
-LEAST_OFF_MODE = 3  # samples whose phenotype differs from the commonest value
 LEAST_EVENTS = 5
 LEAST_CALLS = 20  # of a genotype
 FOLD = ("sample", "Gives the folds of the published method.")

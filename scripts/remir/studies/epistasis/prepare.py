@@ -12,11 +12,12 @@ from remir.formats import checks
 from remir.formats.cells import simplify
 from remir.formats.numbers import is_missing
 from remir.formats.tables import read_table
+from remir.methods.outcomes import LEAST_OFF_MODE
 from remir.report.summary import count
 from remir.samples.facts import independent_samples
 from remir.samples.measured import left_out
 from remir.samples.quality import Assay, assess
-from remir.studies.epistasis.cohort import LEAST_OFF_MODE, LEAST_PATIENTS, Given, Reading, read_cohort
+from remir.studies.epistasis.cohort import LEAST_PATIENTS, Given, Reading, read_cohort
 from remir.studies.epistasis.results import Cohort, PaperInput, Preparation
 
 MOST_FEATURES = 20_000

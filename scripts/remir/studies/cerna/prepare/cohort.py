@@ -1,6 +1,6 @@
 """Read and check the matrices and the sample sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from remir.samples.matrix import read_together
 from remir.samples.measured import Measured
 from remir.samples.missing import without_missing
 from remir.samples.quality import Assay, NameMatch, assess
-from remir.samples.scale import as_counts, as_log2, require_clear
+from remir.samples.scale import as_counts, as_in_tissue, as_log2, require_clear
 from remir.studies.cerna.prepare.annotation import annotate
 from remir.studies.cerna.results import MIRNA, RNA_TYPES, Cohort, Inputs
 
@@ -45,6 +45,7 @@ class Sources:
     mirbase: Sequence[Path] | None = None
     covariates: Sequence[str] | None = None
     min_mean_count: float = 1
+    scales: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,8 @@ def _join(blocks: list[_Block], design: Design, covariates: pd.DataFrame, *, has
 def _read_matrices(sources: Sources) -> tuple[Measured, Measured]:
     if sources.genes.samefile(sources.mirnas):
         raise InputError(f"{sources.genes} is given as both `genes` and `mirnas`. Each needs a matrix of its own.")
-    genes, mirnas = read_together([sources.genes, sources.mirnas], sources.samples)
+    scales = [(sources.scales or {}).get(matrix, "") for matrix in ("genes", "mirnas")]
+    genes, mirnas = map(as_in_tissue, read_together([sources.genes, sources.mirnas], sources.samples, scales))
     require_at_most(genes.values.shape[1], MOST_SAMPLES, "samples", sources.samples)
     if genes.numbers_are_genes:
         genes = with_names(genes, genes=GeneSymbols.load(sources.hgnc))
@@ -140,7 +142,7 @@ def _abundances(measured: Measured, design: Design) -> tuple[np.ndarray, float]:
     if measured.scale == "counts":
         counts = design.merge(as_counts(measured), "counts").to_numpy()
         return counts.astype(np.int32 if counts.max() < 2**31 else np.int64), 1
-    require_clear(measured, "Give counts, TPM, FPKM or their log2.")
+    require_clear(measured, "State it under `scales`, as in `scales: {mirnas: log2}`.")
     values = np.exp2(design.merge(as_log2(measured), "log2").to_numpy())
     return values - values.min(), values.min()
 
@@ -154,7 +156,7 @@ def _keep_expressed(measured: Measured, table: pd.DataFrame, design: Design, min
     else:
         expressed = (values > 0).mean(axis=1) >= MIN_SHARE_DETECTED
         rare = f"detected in under {MIN_SHARE_DETECTED:.0%} of the samples"
-        kind = "logarithms" if measured.scale == "log2" else "normalised values, such as TPM"
+        kind = "normalised values, such as TPM" if measured.scale == "intensities" else "logarithms"
         notes.append(f"{path.name} holds {kind}, not counts.")
     typed, unknown = (table["type"] != "").to_numpy(), table["feature"].isna().to_numpy() & expressed
     varies = np.ptp(values, axis=1) > 0

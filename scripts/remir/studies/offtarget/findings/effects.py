@@ -13,7 +13,7 @@ from remir.methods.sites import SITE_TYPES, STRONG_SITES, seed_number
 from remir.results import NotRun
 from remir.stats.multiple import benjamini_hochberg
 from remir.studies.offtarget.findings.sites import GeneSites
-from remir.studies.offtarget.findings.strands import Strand, cores
+from remir.studies.offtarget.findings.strands import Strand, cores, is_inhibitor
 from remir.studies.offtarget.findings.targets import find_targets
 from remir.studies.offtarget.results import (
     DISCOVERED,
@@ -41,6 +41,8 @@ EFFECTS = [
 SITE_SHIFTS = [*STRAND, "site", "genes", "effect", "lower_95", "upper_95"]
 TARGETS = ["experiment", "mirna", "gene", "log2_fold_change", "p", "p_adjusted", "strand", "seed", "sites", "listed"]
 DECOY_COUNTS = [*STRAND, "genes_with_site", "targets", "opposite_direction", "other_seeds"]
+UNKNOWN_GUIDE = "the sheet gives no `guide`, and no name that miRBase or the table of targets knows"
+UNKNOWN_MIRNA = "an inhibitor's seed comes from its miRNA's name, which neither miRBase nor the table of targets knows"
 NO_STRAND = NotRun(
     "it needs a reagent with a known or discovered seed and the genes' UTRs, or a table of its targets",
     lacks_reference=True,
@@ -81,8 +83,7 @@ class StrandTests:
             own = [one for one in strands if one.reagent == reagent]
             named = [one for one in own if one.kind != DISCOVERED]
             if not named and (reagent.name or reagent.target):
-                reason = "the sheet gives no `guide`, and no name that miRBase or the table of targets knows"
-                self._skip(name, Strand(reagent, GUIDE, ""), reason)
+                self._skip(name, Strand(reagent, GUIDE, ""), UNKNOWN_MIRNA if is_inhibitor(reagent) else UNKNOWN_GUIDE)
             if not own:
                 continue
             every = response.contrasts.changes

@@ -98,10 +98,11 @@ def _control_source(seed: str, peers: Sequence[Landscape]) -> str:
     """What rises under most of the reagents that share a control is silenced in that control."""
     # Where sites are few, any of the four seeds that differ at position 8 alone may come first.
     alike = [seed_number(seed[:-1] + base) for base in "ACGU"]
-    rising = sum(one.z[alike].max() >= SEEN_AGAIN for one in peers)
-    if rising < max(2, len(peers) / 2):
+    reagents = {one.mirna or one.experiment for one in peers}
+    rising = {one.mirna or one.experiment for one in peers if one.z[alike].max() >= SEEN_AGAIN}
+    if len(rising) < max(2, len(reagents) / 2):
         return ""
-    return f"{LIKELY_CONTROL}: it rises under {rising} of {len(peers)} reagents"
+    return f"{LIKELY_CONTROL}: it rises under {len(rising)} of {len(reagents)} reagents"
 
 
 def _named_source(seed: str, z: float, mirna: str, strands: Sequence[Strand]) -> str:

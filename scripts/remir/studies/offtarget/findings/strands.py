@@ -13,7 +13,7 @@ from remir.identifiers.matures import MatureSequences
 from remir.methods.sites import SEED_LENGTH, site_of
 from remir.studies.offtarget.results import DISCOVERED, GUIDE, INHIBITED, PASSENGER, Reagent
 
-_INHIBITOR = re.compile(r"(?i)^(?:anti|antago)[-_ ]?(?=\w{3}-|mir|let)|[-_ ]inhibitor$")
+_INHIBITOR = re.compile(r"(?i)^(?:anti|antago)[-_ ]?(?=(?:\w{3}-)?(?:mir|let-?7))|[-_ ]inhibitor$")
 _MIMIC = re.compile(r"(?i)^pre[-_ ]|[-_ ]mimic$")
 _SIRNA = re.compile(r"(?i)s[ih](?:RNA)?[-_ ]?(?P<rest>.*)")
 
@@ -33,6 +33,10 @@ class Strand(NamedTuple):
         return 1 if self.reagent.is_control != (self.kind == INHIBITED) else -1
 
 
+def is_inhibitor(reagent: Reagent) -> bool:
+    return bool(_INHIBITOR.search(reagent.name))
+
+
 def mirna_named(reagent: Reagent) -> str:
     """`anti-miR-21` and `miR-21 mimic` are about miR-21."""
     return _MIMIC.sub("", _INHIBITOR.sub("", reagent.name))
@@ -43,12 +47,11 @@ def strands_of(
 ) -> list[Strand]:
     """Empty if the reagent cannot be resolved. A name that leaves open which arm was used gives both."""
     by_name = matures.sequences(mirna_named(reagent), organism)
-    given = [reagent.guide] if reagent.guide else []
-    if _INHIBITOR.search(reagent.name):
-        # An inhibitor's own sequence is antisense, so its name is the surer way to the miRNA.
-        kind, sequences = INHIBITED, by_name or given
+    if is_inhibitor(reagent):
+        # An inhibitor's own sequence is antisense and often trimmed, so only its name gives the miRNA's seed.
+        kind, sequences = INHIBITED, by_name
     else:
-        kind, sequences = GUIDE, given or by_name
+        kind, sequences = GUIDE, [reagent.guide] if reagent.guide else by_name
     by_seed = {seed_of(sequence): sequence for sequence in sequences}
     # The targets that are listed under a name are those of one seed, which a given guide may not have.
     is_one_seed = len({seed_of(sequence) for sequence in [*sequences, *by_name]}) <= 1
