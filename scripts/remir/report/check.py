@@ -78,8 +78,8 @@ def check(run: Run, expected: Path) -> list[str]:
         compared += len(before)
         changes = changes_since(header.get(VERSION, FIRST_VERSION), analysis.study, analysis.data, run.config_folder)
         found = _explain(list(differences(before, now)), changes, analysis.label)
-        if found and header.get(SKIPPED, "") != ",".join(sorted(analysis.missing)):
-            found.append(f"{analysis.label} was recorded with other sources: it had 'skip=[{header.get(SKIPPED)}]'.")
+        if found and (skipped := header.get(SKIPPED, "")) != ",".join(sorted(analysis.missing)):
+            found.append(f"{analysis.label} was recorded with other sources: it had 'skip=[{skipped}]'.")
         drifted += found
     if drifted:
         lines = "\n  ".join([f"Results have drifted from {expected}:", *drifted, *uncompared])
