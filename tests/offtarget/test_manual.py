@@ -15,7 +15,7 @@ from tests.manual import assert_page_says, expected
 @pytest.mark.slow
 @pytest.mark.real_data
 def test_the_worked_example(data):
-    """With approximate UTRs for GENCODE's, and a table of the array's genes for RefSeq's."""
+    """With approximate UTRs for GENCODE's, and copies of the other default references."""
     sheet = pd.DataFrame({"sample": ["neg.1", "neg.2", "day1.1", "day1.2"], "group": ["control"] * 2 + ["treated"] * 2})
     sheet = sheet.assign(
         mirna=["", "", "let-7a", "let-7a"], platform=str(data / "offtarget/let7a_accession_to_symbol.tsv.gz")
@@ -24,7 +24,9 @@ def test_the_worked_example(data):
         data / "offtarget/let7a_lung_agilent.tsv",
         sheet,
         utrs=data / "offtarget/human_3utr.fa.gz",
-        mirbase=data / "association/mirbase22_miRNA.dat.gz",
+        symbols=data / "genesets/hgnc_symbol_aliases.tsv.gz",
+        targets=[data / f"cerna/interactions/targetscan_{name}.tsv.gz" for name in ("conserved", "families")],
+        mirror=data,
         offline=True,
     )
     targets, by_site = answer.tables["findings/targets"], answer.tables["findings/site_types"]

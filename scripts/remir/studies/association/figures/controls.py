@@ -72,7 +72,7 @@ def ablation(ablation: Result) -> Figure | NotRun:
     groups = changes.groupby(["protocol", "model"], sort=False)
     for axes, ((protocol, model), rows) in zip(panels.flat, groups, strict=True):
         axes.axvline(0, color=LIGHT_GREY, zorder=0)
-        _intervals(axes, rows.assign(place=range(len(rows))), "auc_change", "+.3f")
+        _intervals(axes, rows.assign(place=range(len(rows))), "auc_change", "+z.3f")
         axes.set_yticks(range(len(rows)), [f"without {SOURCE_LABELS.get(one, one)}" for one in rows["without"]])
         axes.set(title=f"{model}, {protocol}", ylim=(len(rows) - 0.4, -0.6))
     figure.supxlabel("Change in mean AUC, with 95% interval", size=9)

@@ -121,7 +121,7 @@ def _hypothesis(row: dict[Hashable, Any], scores: np.ndarray) -> Figure:
         axes.set_title(f"Should {expected}: r {r:.2f}, P {p:.2g}", fontsize=9)
         axes.locator_params(nbins=3)
     names = " / ".join(plain(row[part], 24) for part in values)
-    figure.suptitle(f"{names}: {row['result']} (drop in correlation {row['effect']:.2f}, P {row['p_drop']:.2g})")
+    figure.suptitle(f"{names}: {row['result']} (drop in correlation {row['effect']:z.2f}, P {row['p_drop']:.2g})")
     return figure
 
 

@@ -3,6 +3,7 @@
 from matplotlib.figure import Figure
 
 from remir.report.style import BLUE, GREY, LIGHT_GREY, ORANGE, VERMILION, new_figure, plain
+from remir.report.summary import count
 from remir.results import NotRun, Result
 from remir.studies.offtarget.figures.parts import MOST_ROWS, grouped_bars
 from remir.studies.offtarget.results import NEEDS_TWO
@@ -13,7 +14,7 @@ def overlaps(controls: Result) -> Figure | NotRun:
     if totals.empty:
         return NEEDS_TWO
     figure, axes = new_figure(width=7.5, height=1.5 + 0.6 * len(totals))
-    labels = [f"{name} ({pairs:.0f} pairs)" for name, pairs in zip(totals["comparison"], totals["pairs"], strict=True)]
+    labels = [f"{row.comparison} ({count(round(row.pairs), 'pair')})" for row in totals.itertuples()]
     bars = {
         "shared": ("observed", BLUE),
         "expected_matched": ("expected at the same expression", ORANGE),
