@@ -61,7 +61,10 @@ def _run(size: dict[str, int] | None, *, published: bool) -> tuple[Result, Datas
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         config = _simulated_config(folder, size) if size else _real_config()
-        config["association"]["timed"]["published"] = published
+        analysis = config["association"]["timed"]
+        analysis["published"] = published
+        if not published and not size:
+            analysis["data"] = "own"  # the paper's data always run its method
         timing = time_workflow(folder, config)
         data = restore(folder / FOLDER / "work/prepare.npz")
     task = "Association study, whole run" if published else "Associations, from command to report"

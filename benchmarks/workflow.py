@@ -20,17 +20,21 @@ from benchmarks.harness import (
 )
 from remir.steps import STUDIES
 
+DEMO_REPEATS, REAL_REPEATS = 3, 2
+
 
 def speed() -> Iterator[Result]:
     with first_release() as earlier:
         # The first run of each installs and compiles.
         for project in (ROOT, earlier):
             _time_run(project)
-        runs = {"The demo": ("four studies, simulated", [])}
+        runs = {"The demo": ("four studies, simulated", [], DEMO_REPEATS)}
         if DATA:
-            runs["All four studies"] = ("the real data", ["--configfile", *_real_configs()])
-        for task, (size, arguments) in runs.items():
-            ours, theirs = (_time_run(project, *arguments) for project in (ROOT, earlier))
+            runs["All four studies"] = ("the real data", ["--configfile", *_real_configs()], REAL_REPEATS)
+        for task, (size, arguments, repeats) in runs.items():
+            # In turns, since a machine's speed drifts.
+            turns = [[_time_run(project, *arguments) for project in (ROOT, earlier)] for _ in range(repeats)]
+            ours, theirs = (min(some, key=lambda timing: timing.seconds) for some in zip(*turns, strict=True))
             yield Result(task, size, ours, "remir 0.1.0", theirs, "more methods and figures now")
             yield Result(task, size, ours)
 

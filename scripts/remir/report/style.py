@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
@@ -20,6 +21,7 @@ PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, BLACK, YELLOW)
 GREY, LIGHT_GREY = "#6E6E6E", "#C8C8C8"
 """For nulls, baselines and everything that is not a finding."""
 
+DPI = 130
 _STYLE: Any = {
     "axes.formatter.useoffset": False,
     "axes.prop_cycle": cycler(color=PALETTE),
@@ -27,6 +29,8 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 10,
+    # No axis has labels on top, and searching for them at each drawing takes a tenth of the time.
+    "axes.titley": 1,
     "figure.titlesize": 11,
     # Each PDF embeds its font, and all of DejaVu takes as long to cut down as the figure takes to draw.
     "font.family": ["Remir Sans", "DejaVu Sans"],
@@ -34,7 +38,7 @@ _STYLE: Any = {
     "image.cmap": "viridis",
     "legend.frameon": False,
     "pdf.fonttype": 42,
-    "savefig.dpi": 130,
+    "savefig.dpi": DPI,
 }
 
 
@@ -84,7 +88,10 @@ def label_simulated(figure: Figure) -> None:
 
 def save(figure: Figure, paths: Sequence[Path]) -> None:
     """Write the figure to each path, in the format of its suffix."""
-    # Laying out once, and not once more for each format, saves a third of the time.
+    # Laying out once, and not once more for each format, saves a third of the time. The PNG's canvas does it, and so
+    # measures each text only once.
+    figure.set_dpi(DPI)
+    FigureCanvasAgg(figure)
     if engine := figure.get_layout_engine():
         with applied():
             engine.execute(figure)

@@ -60,6 +60,7 @@ def _installed(library: str) -> str:
     return next((found.version for found in metadata.distributions(name=library)), "")
 
 
+@cache
 def _imported(module: str) -> list[str]:
     found = []
     for origin, names, whole in _IMPORT.findall(_source(_file(module))):

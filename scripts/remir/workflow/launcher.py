@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from remir.workflow.calls import load
-from remir.workflow.code import PACKAGE
 from remir.workflow.job import Job, execute, set_up_process
 
 ADDRESS = "REMIR_LAUNCHER"
@@ -28,7 +27,7 @@ def start() -> None:
     folder = tempfile.TemporaryDirectory(prefix="remir")  # only this user may enter it
     address = str(Path(folder.name, "jobs"))
     code = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import serve; serve(sys.argv[2])"
-    command = [sys.executable, "-P", "-c", code, str(PACKAGE.parent), address]
+    command = [sys.executable, "-P", "-c", code, str(Path(__file__).parents[2]), address]
     launcher = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     # In reverse order: the launcher ends, and then its folder goes.
     atexit.register(folder.cleanup)
@@ -74,6 +73,8 @@ def _fork(job: Job, connection: Connection) -> int:
     with contextlib.suppress(Exception):
         for function in job.functions:
             load(function)
+        # What this learns of the loaded modules then serves every later job.
+        load("remir.workflow.code:libraries_in_use")()
     if child := os.fork():
         return child
     try:

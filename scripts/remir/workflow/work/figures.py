@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import matplotlib.backends.backend_pdf  # noqa: F401  # here, so that forked jobs share one import of it
 from matplotlib.figure import Figure
 
 from remir.report import style
