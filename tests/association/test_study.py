@@ -129,6 +129,7 @@ def test_one_tested_disease_gives_no_interval_and_no_verdict(simulated, study):
     assert folds[["auc_low", "auc_gain_over_count_high"]].isna().all(axis=None)
     said = " ".join(result.summary)
     assert "Too few diseases were tested" in said
+    assert "too few diseases gained links" in result.summary[0]
     assert "beats" not in said and "no better" not in said
 
 

@@ -185,7 +185,7 @@ def test_survival_gets_curves_and_leaves_the_papers_method_out():
 def test_inherited_genotypes_cannot_explain_what_differs_only_within_patients():
     patients = np.arange(80) // 2
     x = np.random.default_rng(9).binomial(2, 0.4, (40, 10))[patients]
-    with pytest.raises(InputError, match="only within patients"):
+    with pytest.raises(InputError, match="hardly differs between patients"):
         remir.epistasis(*frames(x, y=np.arange(80) % 2, patient=patients), phenotype="y", **ONLY_FINDINGS)
 
 

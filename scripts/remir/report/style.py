@@ -23,6 +23,8 @@ GREY, LIGHT_GREY = "#6E6E6E", "#C8C8C8"
 
 DPI = 130
 _STYLE: Any = {
+    # An offset or a power of ten would stand where the title does.
+    "axes.formatter.limits": (-9, 12),
     "axes.formatter.useoffset": False,
     "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.right": False,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from remir.report.summary import MirnaEvidence, Summary, count
@@ -59,9 +58,12 @@ def _answer(data: Dataset, ranked: pd.DataFrame, measured: Measures, seed: int) 
         return f"The table links every {data.noun} to every disease, so there is nothing to rank."
     first, (_, tested) = ranked.iloc[0], _test_of_forecast(measured)
     best = f"Of {count(len(ranked), 'unreported pair')}, {first[data.kind]} with {first['disease']}"
-    # Too few diseases give no interval, and then the mean itself must beat a guess.
-    if tested and np.nanmin(estimate("auc", tested[PREDICTOR], seed)) <= 0.5:
-        return f"{best} ranks first, but the ranking foretold later reports no better than a guess."
+    if tested:
+        least_auc = estimate("auc", tested[PREDICTOR], seed).low
+        if pd.isna(least_auc):
+            return f"{best} ranks first, but too few diseases gained links to tell how far the ranking can be trusted."
+        if least_auc <= 0.5:
+            return f"{best} ranks first, but the ranking foretold later reports no better than a guess."
     return f"{best} is the likeliest to be reported next."
 
 
