@@ -206,7 +206,7 @@ def _mesh() -> Result:
 
 def _size(data: Dataset) -> str:
     kind = "simulated" if data.diseases[0].startswith("Simulated") else "HMDD 2.0"
-    return f"{len(data.mirnas):,} miRNAs x {len(data.diseases):,} diseases, {kind}"
+    return f"{len(data.mirnas):,} miRNAs × {len(data.diseases):,} diseases, {kind}"
 
 
 def _real_config() -> dict[str, Any]:

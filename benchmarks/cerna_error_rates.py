@@ -2,7 +2,7 @@
 
     python -m benchmarks.cerna_error_rates [nulls] [sponge] [detectable] [halves] [--results FOLDER]
 
-It starts from a finished run of tests/configs/cerna.yaml, and takes about five minutes.
+It starts from a finished run of tests/configs/cerna.yaml, and takes a few minutes.
 """
 
 import argparse

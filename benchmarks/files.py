@@ -21,7 +21,7 @@ def speed() -> Iterator[Result]:
             theirs, table = time_call(lambda matrix=matrix: pd.read_table(matrix, index_col=0), repeats=2)
         if not np.array_equal(measured.values, table.T if kind.startswith("genotypes") else table):
             raise RuntimeError(f"pandas read other {kind}")
-        size = f"{features:,} x 500 simulated {kind}"
+        size = f"{features:,} × 500 simulated {kind}"
         yield Result("Reading and checking a matrix", size, ours, "pandas.read_table, no checks", theirs, "equal")
 
 
@@ -29,7 +29,7 @@ def scale() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         matrix, sheet = write_matrix(Path(folder), "counts", 60_000, 5000)
         timing = time_code(f"from remir.samples.matrix import *; read_measured({str(matrix)!r}, {str(sheet)!r})")
-    yield Result("Reading and checking a matrix", "60,000 x 5,000 simulated counts", timing)
+    yield Result("Reading and checking a matrix", "60,000 × 5,000 simulated counts", timing)
 
 
 def write_matrix(folder: Path, kind: str, features: int, samples: int) -> tuple[Path, Path]:

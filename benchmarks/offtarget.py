@@ -70,7 +70,7 @@ def scale() -> Iterator[Result]:
         with tempfile.TemporaryDirectory() as scratch:
             sheet = _write_experiment(Path(scratch), genes, pairs, counts=False)
             config = {"offline": True, "offtarget": {"scale": {"samples": sheet.name, "published": True}}}
-            yield Result("Off-target study", f"{genes:,} x {pairs} x 2", time_workflow(sheet.parent, config))
+            yield Result("Off-target study", f"{genes:,} × {pairs} × 2", time_workflow(sheet.parent, config))
     with tempfile.TemporaryDirectory() as scratch:
         with Loopback() as server:
             config = StandIn(server).config(Path(scratch))
@@ -154,7 +154,7 @@ def _reader(folder: Path) -> Result:
     ours, series = time_call(lambda: read_series_matrix(matrix))
     theirs, pivot = time_call(lambda: GEOparse.get_GEO(filepath=str(family), silent=True).pivot_samples("VALUE"), 1)
     agreement = "equal" if np.array_equal(series.values, pivot.loc[values.index]) else "DIFFERENT"
-    return Result("Read a GEO series", "45,000 x 24", ours, "GEOparse, from the family SOFT", theirs, agreement)
+    return Result("Read a GEO series", "45,000 × 24", ours, "GEOparse, from the family SOFT", theirs, agreement)
 
 
 def _write_experiment(folder: Path, genes: int, pairs: int, *, counts: bool, with_utrs: bool = False) -> Path:

@@ -49,7 +49,7 @@ def count_alleles(calls: pd.DataFrame, path: Path) -> tuple[np.ndarray, str]:
         counted, name = np.zeros(len(calls), dtype=int), f"the allele {alleles[0]}"
     else:
         counted, name = is_seen.argmax(axis=0), "whichever of a marker's alleles is later in the alphabet"
-    is_called = copies.any(axis=0)[codes]
+    is_called = np.any(copies, axis=0)[codes]
     return np.where(is_called, copies[counted[:, None], codes], np.nan), f"Genotypes count the copies of {name}."
 
 

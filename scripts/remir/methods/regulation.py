@@ -51,7 +51,7 @@ class Pool:
         """
         shape = (*mirnas.shape[:-2], len(self.sizes))
         gene, r = np.zeros(shape, dtype=int), np.zeros(shape)
-        for mirna in np.flatnonzero(self.sizes):
+        for mirna in np.flatnonzero(self.sizes).tolist():
             listed = self.targets(mirna)
             own = mirnas[..., mirna].astype(np.float32) @ self.scores[:, listed]
             gene[..., mirna], r[..., mirna] = listed[own.argmin(axis=-1)], own.min(axis=-1)

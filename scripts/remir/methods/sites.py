@@ -74,9 +74,9 @@ class SiteIndex(NamedTuple):
             starts = counts.indptr[core * CONTEXTS : (core + 1) * CONTEXTS + 1]
             entries, contexts = slice(starts[0], starts[-1]), np.repeat(np.arange(CONTEXTS), np.diff(starts))
             by_context[contexts, utrs.start + counts.indices[entries]] = counts.data[entries]
-        by_context = by_context.reshape(UNKNOWN + 1, 2, -1)
-        paired = by_context[before]
-        unpaired = by_context.sum(axis=0) - paired
+        by_base = by_context.reshape(UNKNOWN + 1, 2, -1)
+        paired = by_base[before]
+        unpaired = by_base.sum(axis=0) - paired
         return np.column_stack([paired[1], paired[0], unpaired[1], unpaired[0]])
 
     def sums(self, values: np.ndarray) -> np.ndarray:

@@ -243,7 +243,7 @@ def detectable_correlation(
         margin = np.arctanh(r) + np.arctanh(correlation_at(level, degrees_of_freedom))
         return ndtr(margin * np.sqrt(degrees_of_freedom))
 
-    lists = max(np.count_nonzero(mrnas.sizes), 1)
+    lists = max(int(np.count_nonzero(mrnas.sizes)), 1)
     # Fisher's statistic at the level that one miRNA among all must reach, shared equally by its two targets.
     best_of_list = np.exp(-chdtri(4, fdr / 2 / lists) / 4)
     power = chance_to_pass(strength, best_of_list / max(mrnas.sizes.sum() / lists, 1))
@@ -252,4 +252,4 @@ def detectable_correlation(
         power *= chance_to_pass(strength, fdr / 2 / pairs)
     # Two RNAs that follow one miRNA correlate only by the square of that strength.
     power *= chance_to_pass(strength**2, fdr)
-    return -float(strength[min(np.searchsorted(power, USUAL_POWER), len(strength) - 1)])
+    return -float(strength[min(int(np.searchsorted(power, USUAL_POWER)), len(strength) - 1)])

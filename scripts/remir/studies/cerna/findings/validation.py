@@ -79,7 +79,7 @@ def validate(
 def _read_second(sources: Sources, validation: dict[str, Any], first: Cohort) -> Inputs:
     """A key that `validation` lacks is as for the first cohort, but for `scales`, which describes other files."""
     given = {key: value for key, value in validation.items() if key in vars(sources) and value is not None}
-    inputs = read_cohort(replace(sources, **{"scales": None} | given))
+    inputs = read_cohort(replace(replace(sources, scales=None), **given))
     second = inputs.cohort
     place = _places(first, second)
     if (place[~first.is_type(MIRNA)] >= 0).mean() < MIN_SHARE_KNOWN:

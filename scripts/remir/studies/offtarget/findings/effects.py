@@ -127,7 +127,7 @@ class StrandTests:
             return
         baseline, by_kind, has_site, shift, z = evidence
         marks = np.column_stack(list(by_kind.values()))
-        without_site = ~marks.any(axis=1)
+        without_site = ~np.any(marks, axis=1)
         if np.isnan(shift.effect) or not without_site.any():
             self._skip(experiment, strand, f"{shift.genes} of the {len(marks):,} expressed genes have its site")
             return
@@ -169,7 +169,7 @@ def _evidence(strand: Strand, sites: GeneSites, changes: np.ndarray, scan: SeedS
     """From the `scan` of those `changes` if the experiment has UTRs, and else from the strand's listed targets."""
     if scan and strand.seed:
         best = scan.best_sites(strand.seed)
-        by_kind, has_site = dict(zip(SITE_TYPES, best.T, strict=True)), best[:, STRONG_SITES].any(axis=1)
+        by_kind, has_site = dict(zip(SITE_TYPES, best.T, strict=True)), np.any(best[:, STRONG_SITES], axis=1)
         return _Evidence(scan, by_kind, has_site, scan.shift(strand.seed), scan.z[seed_number(strand.seed)])
     if not strand.listed:
         return None
