@@ -18,6 +18,8 @@ from remir.studies.association.controls import measures, protocols
 def test_measures_equal_scikit_learns_with_ties(pairs):
     labels, scores = map(np.array, zip((True, 0), (False, 1), *pairs, strict=True))
     assert auc(labels, scores) == pytest.approx(metrics.roc_auc_score(labels, scores))
+    ours, theirs = scores[labels, None], scores[~labels]
+    assert auc(labels, scores) == np.mean((ours > theirs) + (ours == theirs) / 2)
     assert average_precision(labels, scores) == pytest.approx(metrics.average_precision_score(labels, scores))
     np.testing.assert_allclose(
         roc_curve(labels, scores), metrics.roc_curve(labels, scores, drop_intermediate=False)[:2]

@@ -218,7 +218,7 @@ def test_the_published_sponges(cerna):
 
 
 def test_the_named_modules(cerna):
-    modules = cerna["findings/modules"].set_index("name").fillna("")
+    modules = cerna["findings/modules"].set_index("name")
     table = (ROOT / "docs/cerna.md").read_text(encoding="utf-8").partition("A reader's gloss |")[2].partition("\n\n")[0]
     for line in table.splitlines()[2:]:
         name, members, mirnas, _ = (cell.strip() for cell in line.strip("|").split("|"))

@@ -7,9 +7,7 @@ RESAMPLES = 2000
 
 def roc_curve(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """False and true positive rates at each threshold, from (0, 0) to (1, 1). Both classes must occur."""
-    false, true = _counts(labels, scores)
-    if not false[-1]:
-        raise ValueError("labels must hold a negative")
+    false, true = _counts_of_both(labels, scores)
     return false / false[-1], true / true[-1]
 
 
@@ -28,8 +26,9 @@ def auc(labels: np.ndarray, scores: np.ndarray) -> float:
     >>> auc(np.array([True, False, False]), np.array([2, 2, 1]))
     0.75
     """
-    false_rate, true_rate = roc_curve(labels, scores)
-    return float(np.diff(false_rate) @ (true_rate[1:] + true_rate[:-1]) / 2)
+    false, true = _counts_of_both(labels, scores)
+    # In whole numbers, so that an AUC of exactly 0.8 is not above 0.8 on some processors.
+    return float(np.diff(false) @ (true[1:] + true[:-1]) / (2 * false[-1] * true[-1]))
 
 
 def average_precision(labels: np.ndarray, scores: np.ndarray) -> float:
@@ -43,6 +42,13 @@ def bootstrap_interval(values: np.ndarray, *, seed: int) -> tuple[float, float]:
     means = np.random.default_rng(seed).choice(values, (RESAMPLES, len(values))).mean(axis=1)
     low, high = np.quantile(means, [0.025, 0.975])
     return float(low), float(high)
+
+
+def _counts_of_both(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    false, true = _counts(labels, scores)
+    if not false[-1]:
+        raise ValueError("labels must hold a negative")
+    return false, true
 
 
 def _counts(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
