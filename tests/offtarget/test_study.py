@@ -9,6 +9,7 @@ import pytest
 import remir
 from remir.errors import InputError
 from remir.identifiers.matures import MatureSequences
+from remir.studies.offtarget.findings import sirnas
 from remir.studies.offtarget.findings.strands import strands_of
 from remir.studies.offtarget.results import Reagent
 from remir.studies.offtarget.simulate import MIRNAS, SIRNAS
@@ -216,3 +217,8 @@ def test_donors_pair_spellings_are_one_reagent_and_covariates_are_allowed_for(tm
     assert len(by_donor.findings) > 50
     assert list(by_donor.findings["gene"]) == list(by_day.findings["gene"])
     assert set(by_donor.findings["response"]) == {"undetermined"}
+
+
+def test_a_target_may_be_a_features_id_in_any_letter_case():
+    genes = pd.DataFrame({"gene": ["TP53", "MYC"], "human": ["TP53", "MYC"], "feature": ["ENSG01", "ENSG02"]})
+    assert list(sirnas._is_target(genes, "ensg02")) == [False, True]

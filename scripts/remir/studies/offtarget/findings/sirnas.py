@@ -140,7 +140,8 @@ def _side_by_side(sirnas: list[Sirna], responses: Mapping[str, Response], places
 
 def _is_target(genes: pd.DataFrame, target: str) -> pd.Series:
     # `human` is in upper case, and `with_targets` has spelt the target as `gene` does.
-    return (genes["gene"] == target) | (genes["human"] == target.upper()) | (genes["feature"] == target)
+    upper = target.upper()
+    return (genes["gene"] == target) | (genes["human"] == upper) | (genes["feature"].str.upper() == upper)
 
 
 def _shared_genes(tables: list[pd.DataFrame]) -> list[np.ndarray]:
