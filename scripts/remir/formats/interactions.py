@@ -179,12 +179,8 @@ def _plain(layout: Layout) -> pd.DataFrame:
 
 def _symbol_headings(layout: Layout) -> tuple[str, ...]:
     """`gene_name` holds symbols in Ensembl's tables, and descriptions in TargetScan's lists."""
-    rows = [cells for _, cells in layout.head]
-    for number, cells in enumerate(rows):
-        if (heading := simplify("gene_name")) in (headings := list(map(simplify, cells))):
-            place = headings.index(heading)
-            if any(" " in row[place].strip() for row in rows[number + 1 :] if place < len(row) and row != cells):
-                return tuple(name for name in SYMBOL_NAMES if name != "gene_name")
+    if any(" " in cell.strip() for cell in layout.first_cells("gene_name")):
+        return tuple(name for name in SYMBOL_NAMES if name != "gene_name")
     return SYMBOL_NAMES
 
 

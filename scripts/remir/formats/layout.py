@@ -55,6 +55,16 @@ class Layout:
             raise InputError(f"{self.path} cannot be read as a table: {error}") from error
         return pd.DataFrame({name: table[place] for name, place in places.items()})
 
+    def first_cells(self, name: str) -> list[str]:
+        """Those of `head` under a heading; none if the file lacks it."""
+        if (header := self._header((name,))) is None:
+            return []
+        line, headings = header
+        place = list(map(simplify, headings)).index(simplify(name))
+        return [
+            cells[place] for number, cells in self.head if number > line and cells != headings and place < len(cells)
+        ]
+
     def _header(self, names: tuple[str, ...]) -> Row | None:
         wanted = set(map(simplify, names))
         return next((row for row in self.head if wanted <= set(map(simplify, row[1]))), None)

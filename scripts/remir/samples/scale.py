@@ -91,13 +91,17 @@ def _scale_by_spread(values: np.ndarray, top: float) -> str:
     is_growing = spread.slope > UNLOGGED_SLOPE and spread.least_slope > LOGGED_SLOPE
     if is_growing and spread.variation > LEAST_UNLOGGED_VARIATION and top > LEAST_BENT:
         return "intensities"
-    if not MOST_FRACTION < top < MOST_LOGGED or _are_faint(values):
+    if not _could_be_logs(values, top):
         return "unclear"
     is_level = spread.most_slope < LOGGED_SLOPE
     is_steady = spread.variation < MOST_STEADY
     leaves_background = spread.least_slope > ARRAY_SLOPE and spread.variation < LEAST_UNLOGGED_VARIATION
     is_array = top < MOST_ARRAY_LOG and (is_steady or leaves_background)
     return "log2" if is_level or is_array else "unclear"
+
+
+def _could_be_logs(values: np.ndarray, top: float) -> bool:
+    return MOST_FRACTION < top < MOST_LOGGED and not _are_faint(values)
 
 
 def _spread_of(values: np.ndarray) -> Spread:
@@ -159,9 +163,8 @@ def as_in_tissue(measured: Measured) -> Measured:
     if measured.scale != "unclear":
         return measured
     values = measured.values.to_numpy()
-    if not MOST_FRACTION < _top(values) < MOST_LOGGED or _are_faint(values):
-        return measured
-    return replace(measured, scale="log2") if _spread_of(values).variation < LEAST_UNLOGGED_VARIATION else measured
+    are_logs = _could_be_logs(values, _top(values)) and _spread_of(values).variation < LEAST_UNLOGGED_VARIATION
+    return replace(measured, scale="log2") if are_logs else measured
 
 
 def as_counts(measured: Measured) -> pd.DataFrame:

@@ -27,6 +27,7 @@ def start() -> None:
     folder = tempfile.TemporaryDirectory(prefix="remir")  # only this user may enter it
     address = str(Path(folder.name, "jobs"))
     code = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import serve; serve(sys.argv[2])"
+    # Not `code.PACKAGE`: each job's script imports this module, and would wait for that one's imports.
     command = [sys.executable, "-P", "-c", code, str(Path(__file__).parents[2]), address]
     launcher = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     # In reverse order: the launcher ends, and then its folder goes.

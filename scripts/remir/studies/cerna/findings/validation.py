@@ -42,9 +42,8 @@ def validate(
     validation: dict[str, Any],
     seed: int,
 ) -> Result:
-    inputs = _read_second(sources, validation, prepare.cohort)
+    inputs, place = _read_second(sources, validation, prepare.cohort)
     first, second = prepare.cohort, inputs.cohort
-    place = _places(first, second)
     mirnas = mirna_columns(second, MirnaNames.load(sources.mirbase or []), targets.mirnas)
     x = second.logs()
     x -= x.mean(axis=0)
@@ -76,8 +75,11 @@ def validate(
     )
 
 
-def _read_second(sources: Sources, validation: dict[str, Any], first: Cohort) -> Inputs:
-    """A key that `validation` lacks is as for the first cohort, but for `scales`, which describes other files."""
+def _read_second(sources: Sources, validation: dict[str, Any], first: Cohort) -> tuple[Inputs, np.ndarray]:
+    """The cohort and its `_places`.
+
+    A key that `validation` lacks is as for the first cohort, but for `scales`, which describes other files.
+    """
     given = {key: value for key, value in validation.items() if key in vars(sources) and value is not None}
     inputs = read_cohort(replace(replace(sources, scales=None), **given))
     second = inputs.cohort
@@ -88,7 +90,7 @@ def _read_second(sources: Sources, validation: dict[str, Any], first: Cohort) ->
             f"and the first {examples(first.features['feature'])}. Give an `annotation` that has both."
         )
     _require_other_patients(first, second, place, given["samples"])
-    return inputs
+    return inputs, place
 
 
 def _places(first: Cohort, second: Cohort) -> np.ndarray:

@@ -5,13 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from remir.report.summary import count
-from remir.studies.cerna.results import (
-    LEVEL,
-    NOT_TESTED,
-    PERMUTED,
-    SHUFFLED,
-    SUPPORTED,
-)
+from remir.studies.cerna.results import LEVEL, NOT_TESTED, PERMUTED, SHUFFLED, SUPPORTED
 from remir.studies.cerna.summary.gathered import Options, Results
 
 STABLE = 0.9

@@ -6,16 +6,7 @@ from typing import Any
 import pandas as pd
 
 from remir.results import NotRun, Result
-from remir.studies.cerna.results import (
-    Findings,
-    Hypotheses,
-    Inputs,
-    Modules,
-    Network,
-    Published,
-    Targets,
-    Variants,
-)
+from remir.studies.cerna.results import Findings, Hypotheses, Inputs, Modules, Network, Published, Targets, Variants
 
 
 @dataclass(frozen=True)

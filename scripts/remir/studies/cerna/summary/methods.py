@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 
 from remir.report.summary import count
-from remir.studies.cerna.results import (
-    sheet_columns,
-)
+from remir.studies.cerna.results import sheet_columns
 from remir.studies.cerna.summary.gathered import Options, Results
 
 

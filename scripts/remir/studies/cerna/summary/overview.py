@@ -6,10 +6,7 @@ import pandas as pd
 
 from remir.report.summary import MirnaEvidence, Summary, count
 from remir.results import NotRun
-from remir.studies.cerna.results import (
-    LEVEL,
-    MIRNA,
-)
+from remir.studies.cerna.results import LEVEL, MIRNA
 from remir.studies.cerna.summary.answer import answer, details
 from remir.studies.cerna.summary.gathered import Options, Results
 from remir.studies.cerna.summary.methods import describe_methods
