@@ -67,6 +67,7 @@ def replication(replication: Validation) -> Figure | NotRun:
         axes.set(
             xlim=(-across, across), ylim=(-up, up), xlabel="Effect in Table 1", ylabel="Effect in the second cohort"
         )
+        axes.locator_params(axis="x", nbins=5)
     return figure
 
 
